@@ -197,6 +197,13 @@
       </exclusions>
     </dependency>
 
+    <!-- Finds the real key nearest to a misspelled one. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <version>1.14.0</version>
+    </dependency>
+
     <!-- Tests, the quickstart and the benchmarks. -->
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -1,0 +1,113 @@
+package io.parquetry.connect.buffer;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** Text, as UTF-8, or bytes. Value i lies in the data from offset i up to offset i + 1. */
+public final class BytesVector extends Vector {
+  private static final byte[] NO_BYTES = {};
+  private static final int[] NO_OFFSETS = {0};
+
+  byte[] data = NO_BYTES;
+  int[] offsets = NO_OFFSETS;
+
+  public BytesVector(Meter meter) {
+    super(meter);
+  }
+
+  public void set(int slot, byte[] bytes) {
+    set(slot, bytes, 0, bytes.length);
+  }
+
+  public void set(int slot, byte[] bytes, int from, int length) {
+    int start = reserve(length);
+    System.arraycopy(bytes, from, data, start, length);
+    commit(slot, start + length);
+  }
+
+  /**
+   * Fills a slot with text.
+   *
+   * @throws BadRecordException for half of a surrogate pair, which UTF-8 cannot hold
+   */
+  public void set(int slot, String text) {
+    int length = text.length();
+    int start = reserve(length);
+    byte[] target = data;
+    int seen = 0;
+    for (int i = 0; i < length; i++) {
+      char c = text.charAt(i);
+      seen |= c;
+      target[start + i] = (byte) c;
+    }
+    if (seen < 0x80) {
+      commit(slot, start + length);
+    } else {
+      set(slot, Utf8.encode(text));
+    }
+  }
+
+  /**
+   * Makes room for a value that the caller writes straight into {@link #data}, and returns where it
+   * starts. {@link #commit} makes it count.
+   */
+  public int reserve(int length) {
+    int start = offsets[count];
+    if (length > data.length - start) {
+      data = Arrays.copyOf(data, capacity(data.length, (long) start + length, 1));
+    }
+    return start;
+  }
+
+  /** Fills a slot with the bytes written since {@link #reserve}, up to a position in the data. */
+  public void commit(int slot, int dataEnd) {
+    if (count + 1 == offsets.length) {
+      offsets = grow(offsets, count + 2);
+    }
+    offsets[fill(slot) + 1] = dataEnd;
+  }
+
+  public byte[] data() {
+    return data;
+  }
+
+  /** The offsets by index, for reading in bulk. */
+  public int[] offsets() {
+    return offsets;
+  }
+
+  public int start(int index) {
+    return offsets[index];
+  }
+
+  public int length(int index) {
+    return offsets[index + 1] - offsets[index];
+  }
+
+  public byte[] bytes(int index) {
+    return Arrays.copyOfRange(data, offsets[index], offsets[index + 1]);
+  }
+
+  public String text(int index) {
+    return new String(data, start(index), length(index), StandardCharsets.UTF_8);
+  }
+
+  @Override
+  public void copy(int slot, Vector from, int index) {
+    BytesVector source = (BytesVector) from;
+    set(slot, source.data, source.start(index), source.length(index));
+  }
+
+  @Override
+  public long usedBytes() {
+    return offsets[count] + (long) count * Integer.BYTES;
+  }
+
+  @Override
+  Vector successor(Meter next) {
+    BytesVector vector = new BytesVector(next);
+    vector.offsets = vector.grow(NO_OFFSETS, withHeadroom(count) + 2);
+    vector.reserve(withHeadroom(offsets[count]));
+    return vector;
+  }
+}

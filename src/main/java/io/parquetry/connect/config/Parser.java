@@ -1,0 +1,25 @@
+package io.parquetry.connect.config;
+
+import java.util.List;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** Turns the text of one setting into its value. */
+@FunctionalInterface
+interface Parser<T> {
+
+  /**
+   * Parses text that is trimmed and not empty.
+   *
+   * @throws IllegalArgumentException with a sentence that says what was expected
+   */
+  T parse(String text);
+
+  default ConfigDef.Type type() {
+    return ConfigDef.Type.STRING;
+  }
+
+  /** The values that a form should offer. */
+  default List<String> choices() {
+    return List.of();
+  }
+}

@@ -1,0 +1,183 @@
+package io.parquetry.connect.config;
+
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
+
+/** The spellings that all settings share. */
+final class Parsers {
+  private static final Pattern QUANTITY =
+      Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?)\\s*(\\p{Alpha}*)");
+  private static final Pattern ESCAPE = Pattern.compile("\\\\([tnr\\\\]|u\\p{XDigit}{4})");
+  private static final List<String> SIZE_UNITS = List.of("B", "KB", "MB", "GB", "TB");
+
+  private Parsers() {}
+
+  static Parser<String> text() {
+    return text -> text;
+  }
+
+  /** Text in which a backslash spells a tab, a line break, itself or a UTF-16 code unit. */
+  static Parser<String> escapedText() {
+    return text ->
+        ESCAPE.matcher(text).replaceAll(m -> Matcher.quoteReplacement(unescape(m.group(1))));
+  }
+
+  static Parser<Password> secret() {
+    return new Typed<>(ConfigDef.Type.PASSWORD, List.of(), Password::new);
+  }
+
+  /** Comma-separated items, trimmed, without empty ones. */
+  static Parser<List<String>> list() {
+    return text ->
+        Arrays.stream(text.split(",")).map(String::strip).filter(s -> !s.isEmpty()).toList();
+  }
+
+  static Parser<Boolean> flag() {
+    return choice(List.of(true, false), String::valueOf);
+  }
+
+  /** One of an enum's constants, spelled in lower case. */
+  static <E extends Enum<E>> Parser<E> choice(Class<E> type) {
+    return choice(List.of(type.getEnumConstants()), e -> e.name().toLowerCase(Locale.ROOT));
+  }
+
+  static <T> Parser<T> choice(List<T> options, Function<T, String> spelling) {
+    List<String> names = options.stream().map(spelling).toList();
+    return new Typed<>(
+        ConfigDef.Type.STRING,
+        names,
+        text ->
+            options.stream()
+                .filter(option -> spelling.apply(option).equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> expected("one of " + String.join(", ", names), text)));
+  }
+
+  static Parser<Long> number(long min, long max) {
+    return text ->
+        quantity(text, unit -> unit.isEmpty() ? 1L : null)
+            .filter(n -> n >= min && n <= max)
+            .orElseThrow(
+                () ->
+                    expected(
+                        max == Long.MAX_VALUE
+                            ? "a whole number of at least " + min
+                            : "a whole number from " + min + " to " + max,
+                        text));
+  }
+
+  /** A number of bytes: {@code 134217728}, {@code 128MB} or {@code 128 MB}. */
+  static Parser<Long> size(long min, long max) {
+    return text -> {
+      long bytes =
+          quantity(text, Parsers::bytesIn)
+              .orElseThrow(() -> expected("a size such as 134217728, 64KB or 128 MB", text));
+      if (bytes < min || bytes > max) {
+        throw expected(
+            bytes < min ? "at least " + sizeText(min) : "at most " + sizeText(max), text);
+      }
+      return bytes;
+    };
+  }
+
+  /** A length of time: {@code 300000} (milliseconds), {@code 30s} or {@code 4 hours}. */
+  static Parser<Duration> duration(Duration min) {
+    return text -> {
+      Duration duration =
+          quantity(text, Parsers::millisIn)
+              .map(Duration::ofMillis)
+              .orElseThrow(
+                  () -> expected("a duration such as 500ms, 30s, 5m, 4 hours or 1d", text));
+      if (duration.compareTo(min) < 0 || duration.toDays() > 36_500) {
+        throw expected("a duration from " + min.toMillis() + "ms to 36500d", text);
+      }
+      return duration;
+    };
+  }
+
+  static Parser<ZoneId> zone() {
+    return text -> {
+      try {
+        return ZoneId.of(
+            ZoneId.getAvailableZoneIds().stream()
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElse(text));
+      } catch (DateTimeException e) {
+        throw expected("a time zone such as UTC, Europe/Berlin or +05:30", text);
+      }
+    };
+  }
+
+  static IllegalArgumentException expected(String what, String found) {
+    return new IllegalArgumentException("Expected " + what + ", but found '" + found + "'.");
+  }
+
+  private static Optional<Long> quantity(String text, Function<String, @Nullable Long> units) {
+    Matcher matcher = QUANTITY.matcher(text);
+    Long unit = matcher.matches() ? units.apply(matcher.group(2).toLowerCase(Locale.ROOT)) : null;
+    if (unit == null) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          new BigDecimal(matcher.group(1)).multiply(BigDecimal.valueOf(unit)).longValueExact());
+    } catch (ArithmeticException fractionOrOverflow) {
+      return Optional.empty();
+    }
+  }
+
+  private static @Nullable Long bytesIn(String unit) {
+    int power =
+        unit.isEmpty() ? 0 : SIZE_UNITS.indexOf(unit.replace("ib", "b").toUpperCase(Locale.ROOT));
+    return power < 0 ? null : 1L << (10 * power);
+  }
+
+  private static @Nullable Long millisIn(String unit) {
+    return switch (unit) {
+      case "", "ms", "millis", "millisecond", "milliseconds" -> 1L;
+      case "s", "sec", "secs", "second", "seconds" -> 1_000L;
+      case "m", "min", "mins", "minute", "minutes" -> 60_000L;
+      case "h", "hr", "hrs", "hour", "hours" -> 3_600_000L;
+      case "d", "day", "days" -> 86_400_000L;
+      default -> null;
+    };
+  }
+
+  private static String sizeText(long bytes) {
+    int power =
+        bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, SIZE_UNITS.size() - 1);
+    return (bytes >> (10 * power)) + SIZE_UNITS.get(power);
+  }
+
+  private static String unescape(String escape) {
+    return switch (escape) {
+      case "t" -> "\t";
+      case "n" -> "\n";
+      case "r" -> "\r";
+      case "\\" -> "\\";
+      default -> Character.toString(Integer.parseInt(escape.substring(1), 16));
+    };
+  }
+
+  /** A parser that also tells a form how to ask for its value. */
+  record Typed<T>(ConfigDef.Type type, List<String> choices, Parser<T> parser)
+      implements Parser<T> {
+    @Override
+    public T parse(String text) {
+      return parser.parse(text);
+    }
+  }
+}

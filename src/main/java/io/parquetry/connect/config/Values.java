@@ -1,0 +1,127 @@
+package io.parquetry.connect.config;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connector's settings as the user gave them, and the mistakes found in them. Reading goes on
+ * past a mistake, so that one validation reports them all.
+ */
+final class Values {
+  private final Map<String, String> texts = new TreeMap<>();
+  private final Map<String, Set<String>> mistakes = new LinkedHashMap<>();
+
+  Values(Map<String, String> settings) {
+    settings.forEach(
+        (name, text) -> {
+          if (text != null) {
+            texts.put(name, text.strip());
+          }
+        });
+  }
+
+  /** The value of a key that is mandatory or has a default. A mistake in it ends the section. */
+  <T> T get(Key<T> key) {
+    T value = find(key);
+    if (value == null) {
+      throw new SectionAbandoned();
+    }
+    return value;
+  }
+
+  /** The value, else the default, else null. Null too after a mistake, which is recorded. */
+  <T> @Nullable T find(Key<T> key) {
+    String text = isSet(key) ? texts.get(key.name()) : key.defaultText();
+    if (text == null && key.required()) {
+      reject(key, "This setting is required. " + key.doc());
+    }
+    return text == null ? null : parse(key, key.name(), text);
+  }
+
+  /** The settings of a family that hold no mistake, sorted by name. Empty ones are included. */
+  <T> List<Match<T>> matching(Key<T> family) {
+    List<Match<T>> matches = new ArrayList<>();
+    texts.forEach(
+        (name, text) ->
+            family
+                .match(name)
+                .ifPresent(
+                    parts -> {
+                      T value = parse(family, name, text);
+                      if (value != null) {
+                        matches.add(new Match<>(name, parts, value));
+                      }
+                    }));
+    return matches;
+  }
+
+  boolean isSet(Key<?> key) {
+    return !texts.getOrDefault(key.name(), "").isEmpty();
+  }
+
+  /** Whether the key is given, but with no text: the way to turn off what has a default. */
+  boolean isCleared(Key<?> key) {
+    return "".equals(texts.get(key.name()));
+  }
+
+  /** The text of any setting, Connect's own included. */
+  @Nullable String text(String name) {
+    return texts.get(name);
+  }
+
+  Set<String> names() {
+    return texts.keySet();
+  }
+
+  void reject(Key<?> key, String message) {
+    reject(key.name(), message);
+  }
+
+  void reject(String name, String message) {
+    mistakes.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(message);
+  }
+
+  /** Reads one group of settings; null if a mistake in a needed key cut it short. */
+  <T> @Nullable T section(Function<Values, T> reader) {
+    try {
+      return reader.apply(this);
+    } catch (SectionAbandoned e) {
+      return null;
+    }
+  }
+
+  /** Ends the current section if an earlier one that it builds on was cut short. */
+  static <T> T needed(@Nullable T section) {
+    if (section == null) {
+      throw new SectionAbandoned();
+    }
+    return section;
+  }
+
+  Map<String, Set<String>> mistakes() {
+    return mistakes;
+  }
+
+  private <T> @Nullable T parse(Key<T> key, String name, String text) {
+    try {
+      return key.parser().parse(text);
+    } catch (IllegalArgumentException e) {
+      reject(name, String.valueOf(e.getMessage()));
+      return null;
+    }
+  }
+
+  /** One setting of a family, with what stands in its placeholders. */
+  record Match<T>(String name, List<String> parts, T value) {}
+
+  private static final class SectionAbandoned extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+}

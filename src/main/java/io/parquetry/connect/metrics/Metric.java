@@ -1,0 +1,47 @@
+package io.parquetry.connect.metrics;
+
+/** Everything that a task counts or gauges. The names are public: monitoring depends on them. */
+public enum Metric {
+  RECORDS_WRITTEN("records-written-total", "Records whose rows went into a file."),
+  RECORDS_BAD("records-bad-total", "Records reported as bad."),
+  RECORDS_RESCUED("records-rescued-total", "Rows with a value in `_rescued`."),
+  RECORDS_SKIPPED(
+      "records-skipped-total",
+      "Records passed over on purpose: tombstones, and offsets that were already committed."),
+  ROWS_FILTERED("rows-filtered-total", "Rows that `filter` left out."),
+  MANDATORY_VIOLATIONS(
+      "mandatory-violations-total", "Rows that passed with a mandatory column empty."),
+  FILES_PUBLISHED("files-published-total", "Files published."),
+  BYTES_PUBLISHED("bytes-published-total", "Bytes in published files."),
+  BUFFER_BYTES("buffer-bytes", "Memory held by buffers, out of `memory.limit`."),
+  SPILL_BYTES("spill-bytes", "Local disk held by spilled buffers, out of `spill.limit`."),
+  OPEN_FILES("open-files", "Files that are taking rows."),
+  OLDEST_UNWRITTEN_MS(
+      "oldest-unwritten-ms", "How long the oldest record not yet published has waited."),
+  COMMIT_TIME_MS("commit-time-ms", "How long the latest commit took."),
+  RECOVERIES(
+      "recoveries-total", "Times that a partition dropped its buffers and claimed its log again."),
+  PAUSED_PARTITIONS("paused-partitions", "Partitions paused by a claim or by back-pressure."),
+  FILES_READ("files-read-total", "Files read to their end."),
+  FILES_REJECTED("files-rejected-total", "Files reported as unreadable."),
+  FILES_WAITING("files-waiting", "Files found and not yet read to their end."),
+  ROWS_READ("rows-read-total", "Rows sent to the topic."),
+  ROWS_REJECTED("rows-rejected-total", "Rows sent to `rejected.topic`."),
+  ROWS_WAITING("rows-waiting", "Rows still to be read in the open file.");
+
+  private final String metricName;
+  private final String description;
+
+  Metric(String metricName, String description) {
+    this.metricName = metricName;
+    this.description = description;
+  }
+
+  public String metricName() {
+    return metricName;
+  }
+
+  public String description() {
+    return description;
+  }
+}

@@ -1,0 +1,56 @@
+package io.parquetry.connect.storage;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.SeekableByteChannel;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files under one {@code storage.url}. Paths are relative to it and separated by {@code /}; a
+ * path is plain text, never a glob or a URI. Parent directories appear as needed. Safe for use by
+ * several threads.
+ *
+ * <p>A missing file is a {@link NoSuchFileException}. A fault that waiting cannot cure is a {@link
+ * PermanentStoreException}; any other {@link IOException} may pass, and leaves the outcome unknown.
+ */
+public interface Store extends Closeable {
+
+  /**
+   * Creates a small file, whole and durable, unless the name is taken. Of racing callers one wins.
+   *
+   * @throws FileAlreadyExistsException if the name is taken, perhaps by a retry of this very call
+   */
+  void createIfAbsent(String path, byte[] content) throws IOException;
+
+  /** The content of a small file, or empty if there is none. */
+  Optional<byte[]> read(String path) throws IOException;
+
+  /** Starts a file of any size, under a name that nobody else uses. */
+  Upload upload(String path) throws IOException;
+
+  /** Opens a file for reading at any position. */
+  SeekableByteChannel open(StoredFile file) throws IOException;
+
+  Optional<StoredFile> find(String path) throws IOException;
+
+  /** What is directly in a directory, sorted by path; empty if there is no such directory. */
+  List<StoredFile> list(String directory) throws IOException;
+
+  /**
+   * Makes a file visible, whole, under another name. A crash in between may leave both names.
+   *
+   * @throws FileAlreadyExistsException if {@code to} exists and {@code replace} is false
+   */
+  void move(String from, String to, boolean replace) throws IOException;
+
+  /** Deletes a file, if it is there. */
+  void delete(String path) throws IOException;
+
+  /** The same prefix in another S3 bucket, or this store for null. It closes with this store. */
+  Store inBucket(@Nullable String bucket) throws IOException;
+
+  /** Where a path is, for messages. Holds no secret. */
+  String url(String path);
+}

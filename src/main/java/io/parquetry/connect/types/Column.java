@@ -1,0 +1,33 @@
+package io.parquetry.connect.types;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named place for values.
+ *
+ * @param description the user's or producer's note on it
+ * @param sourceType the column's type in the database that it came from, where Debezium says so
+ */
+public record Column(
+    String name,
+    ColumnType type,
+    boolean optional,
+    @Nullable String description,
+    @Nullable String sourceType) {
+
+  public Column(String name, ColumnType type, boolean optional) {
+    this(name, type, optional, null, null);
+  }
+
+  public Column withName(String other) {
+    return new Column(other, type, optional, description, sourceType);
+  }
+
+  public Column withType(ColumnType other) {
+    return new Column(name, other, optional, description, sourceType);
+  }
+
+  public Column asOptional() {
+    return new Column(name, type, true, description, sourceType);
+  }
+}

@@ -1,0 +1,53 @@
+package io.parquetry.connect.types;
+
+/** The types of single values that take no parameter. Text is always well-formed UTF-8. */
+public enum Scalar implements ColumnType {
+  /** 0 or 1. */
+  BOOLEAN(Layout.INT),
+  INT8(Layout.INT),
+  INT16(Layout.INT),
+  INT32(Layout.INT),
+  INT64(Layout.LONG),
+  /** The raw bits. */
+  FLOAT(Layout.INT),
+  /** The raw bits. */
+  DOUBLE(Layout.LONG),
+  BYTES(Layout.BYTES),
+  STRING(Layout.BYTES),
+  JSON(Layout.BYTES),
+  /** Sixteen bytes. */
+  UUID(Layout.BYTES),
+  /** Days since 1970. */
+  DATE(Layout.INT),
+  TIME_MILLIS(Layout.INT),
+  TIME_MICROS(Layout.LONG),
+  TIME_NANOS(Layout.LONG),
+  /** A point in time, counted from 1970 in UTC. */
+  INSTANT_MILLIS(Layout.LONG),
+  INSTANT_MICROS(Layout.LONG),
+  INSTANT_NANOS(Layout.LONG),
+  /** A date and time of day in no zone, counted from 1970. */
+  LOCAL_MILLIS(Layout.LONG),
+  LOCAL_MICROS(Layout.LONG),
+  LOCAL_NANOS(Layout.LONG),
+  /** A number in plain digits, with no exponent. Stored as a string. */
+  DECIMAL_TEXT(Layout.BYTES),
+
+  // These arrive as their producer's text, unchecked. A type mapping parses them.
+  UUID_TEXT(Layout.BYTES),
+  DATE_TEXT(Layout.BYTES),
+  TIME_TEXT(Layout.BYTES),
+  LOCAL_TEXT(Layout.BYTES),
+  INSTANT_TEXT(Layout.BYTES);
+
+  private final Layout layout;
+
+  Scalar(Layout layout) {
+    this.layout = layout;
+  }
+
+  @Override
+  public Layout layout() {
+    return layout;
+  }
+}
