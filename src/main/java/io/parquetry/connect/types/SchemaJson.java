@@ -1,0 +1,116 @@
+package io.parquetry.connect.types;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+
+/**
+ * A Connect schema as JSON text, in the form of JsonConverter's {@code schema} part. Nothing is
+ * lost, so two schemas with the same text mean the same. Parameters keep their order, which carries
+ * the order of an enum's symbols.
+ *
+ * <p>Where a schema contains itself, {@code "recurs": n} stands for the content of the schema n
+ * levels further out.
+ */
+public final class SchemaJson {
+  /** Connect's names for types, except for these two. */
+  private static final Map<Schema.Type, String> SPELLINGS =
+      Map.of(Schema.Type.FLOAT32, "float", Schema.Type.FLOAT64, "double");
+
+  private final IdentityHashMap<Object, Integer> enclosing = new IdentityHashMap<>();
+  private int parts;
+
+  private SchemaJson() {}
+
+  /**
+   * The text of a schema.
+   *
+   * @throws BadRecordException if the schema is past the limits of {@link ArrivalTypes}
+   */
+  public static String write(Schema schema) {
+    return tree(schema).toString();
+  }
+
+  /**
+   * The schema of a text that {@link #write} or JsonConverter made.
+   *
+   * @throws BadRecordException if the text is not such a schema
+   */
+  public static Schema read(String text) {
+    return JsonToSchema.convert(JsonTrees.parse(text));
+  }
+
+  static JsonNode tree(Schema schema) {
+    return new SchemaJson().describe(schema);
+  }
+
+  static String spelling(Schema.Type type) {
+    return SPELLINGS.getOrDefault(type, type.getName());
+  }
+
+  static void checkSize(int depth, int parts) {
+    if (depth > ArrivalTypes.MAX_DEPTH || parts > ArrivalTypes.MAX_COLUMNS) {
+      throw new BadRecordException(
+          "the schema is nested more than "
+              + ArrivalTypes.MAX_DEPTH
+              + " levels deep or has more than "
+              + ArrivalTypes.MAX_COLUMNS
+              + " columns. Flatten it or drop fields with a transform.");
+    }
+  }
+
+  private ObjectNode describe(Schema schema) {
+    checkSize(enclosing.size(), ++parts);
+    ObjectNode node = JsonNodeFactory.instance.objectNode().put("type", spelling(schema.type()));
+    if (!schema.type().isPrimitive()) {
+      describeContent(schema, node);
+    }
+    node.put("optional", schema.isOptional());
+    if (schema.name() != null) {
+      node.put("name", schema.name());
+    }
+    if (schema.version() != null) {
+      node.put("version", schema.version());
+    }
+    if (schema.doc() != null) {
+      node.put("doc", schema.doc());
+    }
+    if (schema.parameters() != null && !schema.parameters().isEmpty()) {
+      schema.parameters().forEach(node.putObject("parameters")::put);
+    }
+    if (schema.defaultValue() != null) {
+      node.set("default", ValueToJson.CONVERTER.convert(schema, schema.defaultValue(), 0));
+    }
+    return node;
+  }
+
+  private void describeContent(Schema schema, ObjectNode node) {
+    // The builder or wrapper that closes a cycle shares only its Field objects with the struct.
+    Object identity =
+        schema.type() == Schema.Type.STRUCT && !schema.fields().isEmpty()
+            ? schema.fields().get(0)
+            : schema;
+    Integer level = enclosing.putIfAbsent(identity, enclosing.size());
+    if (level != null) {
+      node.put("recurs", enclosing.size() - level);
+      return;
+    }
+    if (schema.type() == Schema.Type.ARRAY) {
+      node.set("items", describe(schema.valueSchema()));
+    } else if (schema.type() == Schema.Type.MAP) {
+      node.set("keys", describe(schema.keySchema()));
+      node.set("values", describe(schema.valueSchema()));
+    } else {
+      ArrayNode fields = node.putArray("fields");
+      for (Field field : schema.fields()) {
+        fields.add(describe(field.schema()).put("field", field.name()));
+      }
+    }
+    enclosing.remove(identity);
+  }
+}
