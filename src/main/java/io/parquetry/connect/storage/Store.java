@@ -3,6 +3,8 @@ package io.parquetry.connect.storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,7 @@ public interface Store extends Closeable {
   /** Opens a file for reading at any position. */
   SeekableByteChannel open(StoredFile file) throws IOException;
 
+  /** The file of that name. A directory is found only in a store that has real ones. */
   Optional<StoredFile> find(String path) throws IOException;
 
   /** What is directly in a directory, sorted by path; empty if there is no such directory. */
@@ -50,6 +53,9 @@ public interface Store extends Closeable {
 
   /** The same prefix in another S3 bucket, or this store for null. It closes with this store. */
   Store inBucket(@Nullable String bucket) throws IOException;
+
+  /** How long names may be. Does no I/O. */
+  NameLimits nameLimits();
 
   /** Where a path is, for messages. Holds no secret. */
   String url(String path);

@@ -1,0 +1,32 @@
+package io.parquetry.connect.storage;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** What the real stores share. */
+abstract class BaseStore implements Store {
+  final StorageUrl root;
+
+  BaseStore(StorageUrl root) {
+    this.root = root;
+  }
+
+  /** Throws what would stop a connector, and leaves nothing behind. */
+  abstract void tryOut(boolean writes) throws IOException;
+
+  @Override
+  public Store inBucket(@Nullable String bucket) throws IOException {
+    if (bucket != null) {
+      throw new PermanentStoreException(
+          Setting.URL,
+          root + " has no buckets. Use an s3:// URL in storage.url, or remove bucket.template.",
+          null);
+    }
+    return this;
+  }
+
+  @Override
+  public final String url(String path) {
+    return root.resolve(path).toString();
+  }
+}

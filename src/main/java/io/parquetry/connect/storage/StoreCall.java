@@ -1,0 +1,9 @@
+package io.parquetry.connect.storage;
+
+import java.io.IOException;
+
+/** One request to a store. */
+@FunctionalInterface
+interface StoreCall<T> {
+  T run() throws IOException;
+}
