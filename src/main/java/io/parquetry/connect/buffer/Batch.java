@@ -1,0 +1,54 @@
+package io.parquetry.connect.buffer;
+
+import io.parquetry.connect.types.GroupType;
+
+/** Rows of one file that are encoded or spilled together. It holds whole records only. */
+public final class Batch {
+  private final GroupType columns;
+  private final GroupVector rows;
+  private long firstOffset = -1;
+  private long lastOffset = -1;
+
+  public Batch(GroupType columns) {
+    this(columns, GroupVector.of(columns, new Meter()));
+  }
+
+  private Batch(GroupType columns, GroupVector rows) {
+    this.columns = columns;
+    this.rows = rows;
+  }
+
+  /** An empty batch with room for as much as this one holds, which spares it the growing. */
+  public Batch successor() {
+    return new Batch(columns, rows.successor(new Meter()));
+  }
+
+  /** Notes that the rows appended last are those of the record at this Kafka offset. */
+  public void cover(long offset) {
+    if (firstOffset < 0) {
+      firstOffset = offset;
+    }
+    lastOffset = offset;
+  }
+
+  public GroupType columns() {
+    return columns;
+  }
+
+  public GroupVector rows() {
+    return rows;
+  }
+
+  public long firstOffset() {
+    return firstOffset;
+  }
+
+  public long lastOffset() {
+    return lastOffset;
+  }
+
+  /** The heap that the vectors hold, spare capacity included. */
+  public long heapBytes() {
+    return rows.meter.bytes();
+  }
+}

@@ -1,0 +1,123 @@
+package io.parquetry.connect.buffer;
+
+import io.parquetry.connect.types.GroupType;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Batches that wait on local disk. Each points back to the one before it in its data file, so a
+ * data file costs the heap one position however often it spills.
+ *
+ * <p>The file is deleted as it is opened and lives on only through its descriptor, so the operating
+ * system frees it even after {@code kill -9}. One thread appends; any may read.
+ */
+public final class SpillFile {
+  /** The position before a data file's first batch. */
+  public static final long NONE = -1;
+
+  private static final int HEADER = Long.BYTES + Integer.BYTES;
+  private static final int BATCH_FIELDS = Integer.BYTES + 2 * Long.BYTES;
+
+  private final SpillSpace space;
+  private final List<GroupType> types = new CopyOnWriteArrayList<>();
+  private final IdentityHashMap<GroupType, Integer> typeNumbers = new IdentityHashMap<>();
+  private volatile @Nullable FileChannel channel;
+  private long length;
+
+  public SpillFile(SpillSpace space) {
+    this.space = space;
+  }
+
+  public long length() {
+    return length;
+  }
+
+  /** Appends a batch and returns its position, or {@link #NONE} if the limit leaves no room. */
+  long append(Batch batch, long previous) throws IOException {
+    int size = Math.toIntExact(BATCH_FIELDS + VectorCodec.length(batch.rows()));
+    if (!space.take(HEADER + size)) {
+      return NONE;
+    }
+    long position = length;
+    length += HEADER + size;
+    ByteBuffer out = space.scratch(HEADER + size);
+    out.putLong(previous)
+        .putInt(size)
+        .putInt(typeNumbers.computeIfAbsent(batch.columns(), this::number));
+    VectorCodec.write(batch.rows(), out.putLong(batch.firstOffset()).putLong(batch.lastOffset()));
+    out.flip();
+    try {
+      while (out.hasRemaining()) {
+        channel().write(out, position + out.position());
+      }
+    } catch (IOException e) {
+      throw new IOException(
+          "Cannot spill to "
+              + space.directory()
+              + ". Free some room there, or change spill.directory: "
+              + e,
+          e);
+    }
+    return position;
+  }
+
+  /** Reads the batch at a position and all before it, oldest first, one at a time. */
+  void read(long last, Backlog.Visitor visitor) throws IOException {
+    Deque<Extent> extents = new ArrayDeque<>();
+    for (long position = last; position != NONE; ) {
+      ByteBuffer header = read(position, HEADER);
+      long previous = header.getLong();
+      extents.push(new Extent(position + HEADER, header.getInt()));
+      position = previous;
+    }
+    for (Extent extent : extents) {
+      ByteBuffer in = read(extent.position(), extent.size());
+      Batch batch = new Batch(types.get(in.getInt()));
+      batch.cover(in.getLong());
+      batch.cover(in.getLong());
+      VectorCodec.read(batch.rows(), in);
+      visitor.visit(batch);
+    }
+  }
+
+  /** Frees the disk. Call it once, when nothing appends or reads any more. */
+  public void delete() {
+    space.release(length);
+    org.apache.kafka.common.utils.Utils.closeQuietly(channel, "a spill file");
+  }
+
+  private ByteBuffer read(long position, int size) throws IOException {
+    ByteBuffer in = ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
+    while (in.hasRemaining()) {
+      if (channel().read(in, position + in.position()) < 0) {
+        throw new EOFException("A spill file in " + space.directory() + " ends early");
+      }
+    }
+    return in.flip();
+  }
+
+  private int number(GroupType type) {
+    types.add(type);
+    return types.size() - 1;
+  }
+
+  private FileChannel channel() throws IOException {
+    FileChannel open = channel;
+    if (open == null) {
+      open = space.open();
+      channel = open;
+    }
+    return open;
+  }
+
+  private record Extent(long position, int size) {}
+}
