@@ -1,0 +1,59 @@
+package io.parquetry.connect.input.avro;
+
+import io.parquetry.connect.types.RowSchema;
+import java.util.List;
+import org.apache.avro.NameValidator;
+import org.apache.kafka.connect.data.Schema;
+
+/** Reads Avro schemas, and says what they are in Connect's terms. */
+public final class AvroSchemas {
+  /** The name of the struct that stands for a union of several types: a field for each branch. */
+  public static final String UNION = "io.confluent.connect.avro.Union";
+
+  private AvroSchemas() {}
+
+  /**
+   * Parses the text of a setting.
+   *
+   * @throws IllegalArgumentException if it is not a schema, or one past the limits of a row
+   */
+  public static org.apache.avro.Schema parse(String text) {
+    try {
+      org.apache.avro.Schema schema = parser().parse(text.replaceFirst("^\\uFEFF", ""));
+      RowSchema.of(toConnect(schema));
+      return schema;
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException("Expected an Avro schema in JSON, but: " + reason(e), e);
+    }
+  }
+
+  /**
+   * The Connect schema, with the names and shapes that Confluent's converter documents. Where a
+   * record recurs, the inner schema shares its fields with the outer one.
+   *
+   * @throws BadRecordException if the schema is past the limits of {@link ArrivalTypes}
+   */
+  public static Schema toConnect(org.apache.avro.Schema avro) {
+    return new SchemaTranslator().translate(avro, null, null);
+  }
+
+  /** Names and defaults play no part in decoding, and registries hold schemas with faulty ones. */
+  static org.apache.avro.Schema.Parser parser() {
+    return new org.apache.avro.Schema.Parser(NameValidator.NO_VALIDATION)
+        .setValidateDefaults(false);
+  }
+
+  static String reason(RuntimeException parseFailure) {
+    return String.valueOf(parseFailure.getMessage())
+        .lines()
+        .findFirst()
+        .orElse("")
+        .replaceFirst("^[\\w.]+Exception: ", "");
+  }
+
+  /** The members of a union that are not null; any other schema is its own only branch. */
+  static List<org.apache.avro.Schema> branches(org.apache.avro.Schema avro) {
+    return (avro.isUnion() ? avro.getTypes() : List.of(avro))
+        .stream().filter(branch -> branch.getType() != org.apache.avro.Schema.Type.NULL).toList();
+  }
+}

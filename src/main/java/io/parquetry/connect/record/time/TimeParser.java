@@ -1,0 +1,205 @@
+package io.parquetry.connect.record.time;
+
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.Decimals;
+import io.parquetry.connect.buffer.IntVector;
+import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.types.BadRecordException;
+import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.DecimalType;
+import io.parquetry.connect.types.Scalar;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a value as a point in time: a date or timestamp, text, or an epoch number. One that names
+ * no zone is in the zone of the settings. One instance serves one thread.
+ */
+public final class TimeParser {
+  private static final long MILLIS = 1_000;
+  private static final long MICROS = 1_000_000;
+  private static final long NANOS = 1_000_000_000;
+  private static final long SECONDS_PER_DAY = 86_400;
+  private static final Pattern NUMBER =
+      Pattern.compile("[-+]?\\d{1,30}(\\.\\d{1,30})?([eE][-+]?\\d{1,2})?");
+
+  private final TimeSettings settings;
+  private final long unitsPerSecond;
+  private final LocalOffsets offsets;
+
+  // The value read last.
+  private long second;
+  private long nano;
+
+  public TimeParser(TimeSettings settings) {
+    this.settings = settings;
+    this.unitsPerSecond = NANOS / settings.unit().getDuration().toNanos();
+    this.offsets = new LocalOffsets(settings.zone());
+  }
+
+  /**
+   * The millisecond in which a time lies.
+   *
+   * @throws BadRecordException if the value is no time
+   */
+  public long epochMillis(ColumnType type, Vector vector, int index) {
+    read(type, vector, index);
+    return count(MILLIS);
+  }
+
+  /**
+   * The time exactly.
+   *
+   * @throws BadRecordException if the value is no time, or has digits finer than microseconds
+   */
+  public long epochMicros(ColumnType type, Vector vector, int index) {
+    read(type, vector, index);
+    if (nano % (NANOS / MICROS) != 0) {
+      throw new BadRecordException(
+          "the time has digits finer than microseconds, which a timestamp column would cut. Keep the column as it arrives.");
+    }
+    return count(MICROS);
+  }
+
+  /**
+   * The date exactly: text as it is written, any other value as it falls in the zone.
+   *
+   * @throws BadRecordException if the value is no date, or has a time of day
+   */
+  public int epochDay(ColumnType type, Vector vector, int index) {
+    ZonedDateTime time =
+        vector instanceof BytesVector && !(type instanceof DecimalType)
+            ? written(text(vector, index))
+            : null;
+    if (time == null) {
+      time =
+          Instant.ofEpochMilli(epochMillis(type, vector, index))
+              .with(ChronoField.NANO_OF_SECOND, nano)
+              .atZone(settings.zone());
+    }
+    long day = time.toLocalDate().toEpochDay();
+    if (!time.isEqual(ZonedDateTime.of(time.toLocalDate(), LocalTime.MIDNIGHT, time.getZone()))) {
+      throw new BadRecordException(
+          "the value has a time of day, which a date column would cut. Use the type timestamp.");
+    } else if (day != (int) day) {
+      throw outOfRange();
+    }
+    return (int) day;
+  }
+
+  private void read(ColumnType type, Vector vector, int index) {
+    try {
+      if (type instanceof Scalar scalar) {
+        read(scalar, vector, index);
+      } else if (type instanceof DecimalType) {
+        number(Decimals.get(type, vector, index));
+      } else {
+        throw notTime();
+      }
+    } catch (ArithmeticException | DateTimeException | NumberFormatException e) {
+      throw outOfRange();
+    }
+  }
+
+  private void read(Scalar type, Vector vector, int index) {
+    switch (type) {
+      case INSTANT_MILLIS -> instant(((LongVector) vector).get(index), MILLIS);
+      case INSTANT_MICROS -> instant(((LongVector) vector).get(index), MICROS);
+      case INSTANT_NANOS -> instant(((LongVector) vector).get(index), NANOS);
+      case LOCAL_MILLIS -> local(((LongVector) vector).get(index), MILLIS);
+      case LOCAL_MICROS -> local(((LongVector) vector).get(index), MICROS);
+      case LOCAL_NANOS -> local(((LongVector) vector).get(index), NANOS);
+      case DATE -> local(((IntVector) vector).get(index) * SECONDS_PER_DAY, 1);
+      case INT8, INT16, INT32 -> instant(((IntVector) vector).get(index), unitsPerSecond);
+      case INT64 -> instant(((LongVector) vector).get(index), unitsPerSecond);
+      case FLOAT -> number(new BigDecimal(Float.intBitsToFloat(((IntVector) vector).get(index))));
+      case DOUBLE ->
+          number(BigDecimal.valueOf(Double.longBitsToDouble(((LongVector) vector).get(index))));
+      case DECIMAL_TEXT -> number(text(vector, index));
+      case STRING, BYTES, DATE_TEXT, LOCAL_TEXT, INSTANT_TEXT -> textual(text(vector, index));
+      default -> throw notTime();
+    }
+  }
+
+  private void textual(String text) {
+    ZonedDateTime time = written(text);
+    if (time == null) {
+      number(text);
+    } else {
+      second = time.toEpochSecond();
+      nano = time.getNano();
+    }
+  }
+
+  private @Nullable ZonedDateTime written(String text) {
+    // Eight digits may be a date. Other numbers are spared the cost of a failed parse.
+    if (settings.format() == null && text.length() != 8 && NUMBER.matcher(text).matches()) {
+      return null;
+    }
+    TemporalAccessor parsed = TimeText.read(text, settings.format());
+    return parsed == null ? null : TimeText.resolve(parsed, settings.zone());
+  }
+
+  private void number(String text) {
+    if (!NUMBER.matcher(text).matches()) {
+      throw notTime();
+    }
+    number(new BigDecimal(text));
+  }
+
+  private void number(BigDecimal units) {
+    BigDecimal seconds = units.divide(BigDecimal.valueOf(unitsPerSecond));
+    BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
+    BigDecimal nanos = seconds.subtract(whole).movePointRight(9);
+    second = whole.longValueExact();
+    // The lowest bit stands for any digits past the ninth, so that they do not pass as exact.
+    nano = nanos.longValue() | (nanos.remainder(BigDecimal.ONE).signum() == 0 ? 0 : 1);
+  }
+
+  private void instant(long count, long perSecond) {
+    second = Math.floorDiv(count, perSecond);
+    nano = Math.floorMod(count, perSecond) * (NANOS / perSecond);
+  }
+
+  private void local(long count, long perSecond) {
+    instant(count, perSecond);
+    second -= offsets.at(second);
+  }
+
+  private long count(long perSecond) {
+    long fraction = nano / (NANOS / perSecond);
+    long borrow = second < 0 ? 1 : 0;
+    try {
+      return Math.addExact(
+          Math.multiplyExact(second + borrow, perSecond), fraction - borrow * perSecond);
+    } catch (ArithmeticException e) {
+      throw outOfRange();
+    }
+  }
+
+  private static String text(Vector vector, int index) {
+    return ((BytesVector) vector).text(index).strip();
+  }
+
+  private BadRecordException notTime() {
+    return new BadRecordException(
+        "the value is not a timestamp, an epoch number or ISO-8601 text"
+            + (settings.format() == null
+                ? ". Set time.format to read other text."
+                : ", and does not match time.format."));
+  }
+
+  private static BadRecordException outOfRange() {
+    return new BadRecordException(
+        "the time is out of range. If it is an epoch number, check time.unit.");
+  }
+}
