@@ -1,0 +1,121 @@
+package io.parquetry.stack;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * What a worker will be. It has the built plugin and the settings of {@code
+ * stack/worker.properties}.
+ */
+public final class WorkerBuilder {
+  private final boolean distributed;
+  private final Map<String, String> settings = PropertyFiles.defaults("worker");
+  private final Map<String, List<Path>> plugins = new LinkedHashMap<>();
+  private final Map<String, String> environment = new HashMap<>();
+  private final List<Path> connectorFiles;
+  private String kafkaVersion = Broker.KAFKA_VERSION;
+  private String cluster = "cluster-" + UUID.randomUUID();
+  private Jvm jvm = Jvm.quick();
+
+  WorkerBuilder(Broker broker, boolean distributed, List<Path> connectorFiles) {
+    this.distributed = distributed;
+    this.connectorFiles = connectorFiles;
+    settings.put("bootstrap.servers", broker.bootstrapServers());
+    if (distributed) {
+      settings.putAll(PropertyFiles.defaults("worker-distributed"));
+    }
+  }
+
+  public WorkerBuilder kafka(String version) {
+    kafkaVersion = version;
+    return this;
+  }
+
+  public WorkerBuilder jvm(Jvm chosen) {
+    jvm = chosen;
+    return this;
+  }
+
+  /**
+   * Workers of one cluster name share their connectors. By default a worker is alone in its own.
+   */
+  public WorkerBuilder cluster(String name) {
+    cluster = name;
+    return this;
+  }
+
+  /** Sets a property of the worker. */
+  public WorkerBuilder set(String name, String value) {
+    settings.put(name, value);
+    return this;
+  }
+
+  public WorkerBuilder environment(String name, String value) {
+    environment.put(name, value);
+    return this;
+  }
+
+  /** Installs one more plugin, made of these jars. */
+  public WorkerBuilder plugin(String name, ClassPath jars) {
+    plugins.put(name, jars.entries());
+    return this;
+  }
+
+  /** Starts the worker, and returns once it answers. */
+  public Worker start() {
+    return launch().awaitReady();
+  }
+
+  /** Starts the worker without waiting for it, so that several can start side by side. */
+  public Worker launch() {
+    Path directory = Project.newWorkDirectory("worker");
+    String url = "http://" + Ports.HOST + ":" + Ports.free();
+    Map<String, String> all = new TreeMap<>();
+    all.put("listeners", url);
+    all.put("plugin.path", Wait.on(() -> install(directory.resolve("plugins"))).toString());
+    if (distributed) {
+      all.put("group.id", cluster);
+      for (String kind : List.of("config", "offset", "status")) {
+        all.put(kind + ".storage.topic", cluster + "-" + kind);
+      }
+    } else {
+      all.put("offset.storage.file.filename", directory.resolve("offsets").toString());
+    }
+    all.putAll(settings);
+    Path config = PropertyFiles.write(directory.resolve("worker.properties"), all);
+    List<String> command =
+        jvm.with(
+                "-Dlog4j2.configurationFile="
+                    + Project.path("src/tools/resources/stack/worker-log4j2.properties").toUri())
+            .command(
+                ClassPath.of("kafka-worker", Map.of("kafka.version", kafkaVersion)),
+                "org.apache.kafka.connect.cli."
+                    + (distributed ? "ConnectDistributed" : "ConnectStandalone"),
+                Stream.concat(Stream.of(config), connectorFiles.stream())
+                    .map(Path::toString)
+                    .toArray(String[]::new));
+    Map<String, String> variables = Map.copyOf(environment);
+    return new Worker(
+        () -> ChildProcess.start("worker", directory, command, variables), new ConnectClient(url));
+  }
+
+  private Path install(Path directory) throws IOException {
+    Files.createSymbolicLink(
+        Files.createDirectory(directory).resolve("parquetry"), Plugin.directory());
+    for (Map.Entry<String, List<Path>> plugin : plugins.entrySet()) {
+      Path home = Files.createDirectory(directory.resolve(plugin.getKey()));
+      for (Path jar : plugin.getValue()) {
+        Files.createSymbolicLink(home.resolve(jar.getFileName()), jar);
+      }
+    }
+    return directory;
+  }
+}
