@@ -1,5 +1,8 @@
 package io.parquetry.connect.metrics;
 
+import java.util.EnumSet;
+import java.util.Set;
+
 /** Everything that a task counts or gauges. The names are public: monitoring depends on them. */
 public enum Metric {
   RECORDS_WRITTEN("records-written-total", "Records whose rows went into a file."),
@@ -35,6 +38,19 @@ public enum Metric {
   Metric(String metricName, String description) {
     this.metricName = metricName;
     this.description = description;
+  }
+
+  /** What a sink task shows. */
+  public static Set<Metric> ofSink() {
+    return EnumSet.range(RECORDS_WRITTEN, PAUSED_PARTITIONS);
+  }
+
+  /** What a source task shows. */
+  public static Set<Metric> ofSource() {
+    Set<Metric> metrics = EnumSet.range(FILES_READ, ROWS_WAITING);
+    metrics.add(ROWS_FILTERED);
+    metrics.add(MANDATORY_VIOLATIONS);
+    return metrics;
   }
 
   public String metricName() {

@@ -1,0 +1,38 @@
+package io.parquetry.connect.commit;
+
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+import org.apache.kafka.common.TopicPartition;
+
+/** Where a connector keeps its own state, relative to {@code storage.url}. */
+public final class StatePaths {
+  /** File systems allow 255 bytes in one level of a path. */
+  private static final int MAX_LEVEL = 255;
+
+  private StatePaths() {}
+
+  /** The directory that holds a topic's numbered partitions, and whatever else is kept for it. */
+  public static String topic(String connector, String topic) {
+    return connector(connector) + "/" + topic;
+  }
+
+  /** The directory of a connector. Whatever its name holds, it is one level, and its own. */
+  public static String connector(String connector) {
+    String level = urlEncoded(connector).replace("*", "%2A").replaceFirst("^\\.", "%2E");
+    if (level.length() > MAX_LEVEL) {
+      String digest = "~" + UUID.nameUUIDFromBytes(connector.getBytes(StandardCharsets.UTF_8));
+      level = level.substring(0, MAX_LEVEL - digest.length()) + digest;
+    }
+    return "_connect/" + level;
+  }
+
+  /** A connector's name as it stands in a URL of Connect's REST API. */
+  static String urlEncoded(String connector) {
+    return URLEncoder.encode(connector, StandardCharsets.UTF_8).replace("+", "%20");
+  }
+
+  static String partition(String connector, TopicPartition partition) {
+    return topic(connector, partition.topic()) + "/" + partition.partition();
+  }
+}
