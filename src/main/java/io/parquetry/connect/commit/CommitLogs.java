@@ -1,6 +1,7 @@
 package io.parquetry.connect.commit;
 
 import io.parquetry.connect.metrics.TaskMetrics;
+import io.parquetry.connect.storage.StatePaths;
 import io.parquetry.connect.storage.Store;
 import io.parquetry.connect.storage.StoredFile;
 import java.io.IOException;
@@ -56,15 +57,19 @@ public final class CommitLogs {
   /**
    * Moves partitions to the given offsets, or resets those whose offset is null. An empty request
    * resets every partition that has a log, since Connect names only those with a group offset.
+   *
+   * @param claims runs the work for each partition, which waits for requests
    */
-  public void alterOffsets(Map<TopicPartition, @Nullable Long> offsets) throws IOException {
-    lanes.forEach(
-        offsets.isEmpty() ? partitions() : List.copyOf(offsets.keySet()),
-        TopicPartition::toString,
-        partition -> {
-          long offset = Objects.requireNonNullElse(offsets.get(partition), Position.UNKNOWN);
-          claim(partition, true).commit(List.of(), new Position(offset, Position.UNKNOWN));
-        });
+  public void alterOffsets(Map<TopicPartition, @Nullable Long> offsets, Executor claims)
+      throws IOException {
+    new Lanes(claims)
+        .forEach(
+            offsets.isEmpty() ? partitions() : List.copyOf(offsets.keySet()),
+            TopicPartition::toString,
+            partition -> {
+              long offset = Objects.requireNonNullElse(offsets.get(partition), Position.UNKNOWN);
+              claim(partition, true).commit(List.of(), new Position(offset, Position.UNKNOWN));
+            });
   }
 
   private Claim claim(TopicPartition partition, boolean dropMissing) throws IOException {

@@ -1,5 +1,6 @@
 package io.parquetry.connect.commit;
 
+import io.parquetry.connect.storage.StatePaths;
 import org.apache.kafka.common.TopicPartition;
 
 /** Spells out, for messages, the REST call that moves one partition. */

@@ -1,4 +1,4 @@
-package io.parquetry.connect.commit;
+package io.parquetry.connect.storage;
 
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -28,11 +28,12 @@ public final class StatePaths {
   }
 
   /** A connector's name as it stands in a URL of Connect's REST API. */
-  static String urlEncoded(String connector) {
+  public static String urlEncoded(String connector) {
     return URLEncoder.encode(connector, StandardCharsets.UTF_8).replace("+", "%20");
   }
 
-  static String partition(String connector, TopicPartition partition) {
+  /** The directory of a partition's commit log and staged files. */
+  public static String partition(String connector, TopicPartition partition) {
     return topic(connector, partition.topic()) + "/" + partition.partition();
   }
 }
