@@ -50,4 +50,22 @@ public enum Scalar implements ColumnType {
   public Layout layout() {
     return layout;
   }
+
+  /** What a time or timestamp counts in one second; 0 for any other type. */
+  public long ticksPerSecond() {
+    return switch (this) {
+      case TIME_MILLIS, INSTANT_MILLIS, LOCAL_MILLIS -> 1_000L;
+      case TIME_MICROS, INSTANT_MICROS, LOCAL_MICROS -> 1_000_000L;
+      case TIME_NANOS, INSTANT_NANOS, LOCAL_NANOS -> 1_000_000_000L;
+      default -> 0;
+    };
+  }
+
+  public boolean isTimeOfDay() {
+    return this == TIME_MILLIS || this == TIME_MICROS || this == TIME_NANOS;
+  }
+
+  public boolean isInstant() {
+    return this == INSTANT_MILLIS || this == INSTANT_MICROS || this == INSTANT_NANOS;
+  }
 }

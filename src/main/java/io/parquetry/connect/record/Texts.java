@@ -1,0 +1,17 @@
+package io.parquetry.connect.record;
+
+import io.parquetry.connect.buffer.BytesVector;
+import java.util.Arrays;
+
+/** Looks at text where it lies in a vector, without making a String of it. */
+final class Texts {
+
+  private Texts() {}
+
+  static boolean holds(BytesVector vector, int index, byte[] expected) {
+    int start = vector.start(index);
+    return vector.length(index) == expected.length
+        && Arrays.equals(
+            vector.data(), start, start + expected.length, expected, 0, expected.length);
+  }
+}
