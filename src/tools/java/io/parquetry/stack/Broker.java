@@ -9,6 +9,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -24,16 +25,19 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class Broker implements AutoCloseable {
   public static final String KAFKA_VERSION = "4.4.0";
 
-  private final ChildProcess process;
-  private final int port;
+  /** The largest message that the broker takes. */
+  public static final int MAX_MESSAGE_BYTES = 20 << 20;
+
+  private final String bootstrapServers;
+  private final Runnable stop;
   private final Admin admin;
   private final Producer<byte[], byte[]> producer;
 
-  private Broker(ChildProcess process, int port) {
-    this.process = process;
-    this.port = port;
-    this.admin = Admin.create(Map.of("bootstrap.servers", bootstrapServers()));
-    this.producer = newProducer(Map.of());
+  Broker(String bootstrapServers, Runnable stop) {
+    this.bootstrapServers = bootstrapServers;
+    this.stop = stop;
+    this.admin = Admin.create(Map.of("bootstrap.servers", bootstrapServers));
+    this.producer = newProducer(Map.of("max.request.size", Integer.toString(MAX_MESSAGE_BYTES)));
   }
 
   public static Broker start() {
@@ -42,16 +46,12 @@ public final class Broker implements AutoCloseable {
 
   public static Broker start(Jvm jvm) {
     int port = Ports.free();
-    ChildProcess process = BrokerLaunch.start(jvm, port);
-    return new Broker(process.awaitReady(() -> Ports.isOpen(port)), port);
+    ChildProcess process = BrokerLaunch.start(jvm, port).awaitReady(() -> Ports.isOpen(port));
+    return new Broker(Ports.HOST + ":" + port, process::kill);
   }
 
   public String bootstrapServers() {
-    return Ports.HOST + ":" + port;
-  }
-
-  public ChildProcess process() {
-    return process;
+    return bootstrapServers;
   }
 
   public Admin admin() {
@@ -116,10 +116,25 @@ public final class Broker implements AutoCloseable {
     return offsets;
   }
 
+  /**
+   * Whether the group has committed the end offset of every partition of the topic that holds
+   * records.
+   */
+  public boolean hasCaughtUp(String group, String topic) {
+    Map<TopicPartition, Long> committed = committedOffsets(group);
+    Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
+    producer
+        .partitionsFor(topic)
+        .forEach(
+            info -> latest.put(new TopicPartition(topic, info.partition()), OffsetSpec.latest()));
+    return Wait.on(() -> admin.listOffsets(latest).all().get()).entrySet().stream()
+        .allMatch(end -> committed.getOrDefault(end.getKey(), 0L) >= end.getValue().offset());
+  }
+
   /** A producer with settings of its own, such as a transactional id. The caller closes it. */
   public Producer<byte[], byte[]> newProducer(Map<String, String> settings) {
     Map<String, Object> all = new HashMap<>(settings);
-    all.put("bootstrap.servers", bootstrapServers());
+    all.put("bootstrap.servers", bootstrapServers);
     return new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer());
   }
 
@@ -127,14 +142,14 @@ public final class Broker implements AutoCloseable {
   public void close() {
     producer.close(Duration.ZERO);
     admin.close(Duration.ZERO);
-    process.kill();
+    stop.run();
   }
 
   private Consumer<byte[], byte[]> newConsumer() {
     return new KafkaConsumer<>(
         Map.of(
             "bootstrap.servers",
-            bootstrapServers(),
+            bootstrapServers,
             "auto.offset.reset",
             "earliest",
             "isolation.level",

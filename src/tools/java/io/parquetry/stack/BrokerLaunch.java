@@ -21,6 +21,7 @@ final class BrokerLaunch {
     settings.put(
         "listeners", "PLAINTEXT://" + Ports.HOST + ":" + port + ",CONTROLLER://" + controller);
     settings.put("controller.quorum.voters", "1@" + controller);
+    settings.put("message.max.bytes", Integer.toString(Broker.MAX_MESSAGE_BYTES));
     settings.put("log.dirs", directory.resolve("data").toString());
     String config =
         PropertyFiles.write(directory.resolve("broker.properties"), settings).toString();

@@ -15,7 +15,10 @@ public final class SharedStack {
 
   public static synchronized Broker broker() {
     if (broker == null) {
-      broker = Broker.start();
+      broker =
+          "container".equals(System.getProperty("parquetry.broker"))
+              ? ContainerBroker.start()
+              : Broker.start();
     }
     return broker;
   }
