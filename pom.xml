@@ -107,6 +107,11 @@
       <artifactId>aircompressor</artifactId>
       <version>2.0.3</version>
     </dependency>
+    <dependency>
+      <groupId>org.brotli</groupId>
+      <artifactId>dec</artifactId>
+      <version>0.1.2</version>
+    </dependency>
 
     <!-- Stores. Single AWS modules stand in for the 655 MB SDK bundle. Hadoop uses apache-client,
          so the SDK's other blocking HTTP client, apache5-client, is left out. -->
