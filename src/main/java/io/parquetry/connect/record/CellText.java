@@ -46,7 +46,7 @@ public final class CellText {
           LOCAL_MILLIS,
           LOCAL_MICROS,
           LOCAL_NANOS ->
-          TimeText.of(scalar, Numbers.whole(vector, index));
+          IsoText.of(scalar, Numbers.whole(vector, index));
       case DATE_TEXT, TIME_TEXT, LOCAL_TEXT -> withoutZone(((BytesVector) vector).text(index));
       case STRING, JSON, DECIMAL_TEXT, UUID_TEXT, INSTANT_TEXT ->
           ((BytesVector) vector).text(index);

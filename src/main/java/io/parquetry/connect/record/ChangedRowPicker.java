@@ -8,7 +8,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 /** Picks the changed row of a change event, or a part of it. An unavailable column is null. */
 final class ChangedRowPicker implements Picker {
   private final List<String> path;
-  private final SchemaCache<RowSchema, Plan> plans = new SchemaCache<>(this::compile);
+  private final SchemaCache<Plan> plans = new SchemaCache<>(this::compile);
   private final Cell cell = new Cell();
 
   ChangedRowPicker(List<String> path) {

@@ -11,6 +11,7 @@ import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.Scalar;
 import java.math.BigDecimal;
 import java.util.Date;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
@@ -22,7 +23,7 @@ final class KeyPicker implements Picker {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final List<String> path;
-  private final SchemaCache<Schema, Plan> plans = new SchemaCache<>(this::compile);
+  private final IdentityHashMap<Schema, Plan> plans = new IdentityHashMap<>();
   private final Cell cell = new Cell();
   private final Scratch scratch = new Scratch();
 
@@ -35,10 +36,15 @@ final class KeyPicker implements Picker {
     try {
       return record.keySchema() == null
           ? showPlain(descend(record.key()))
-          : show(plans.get(record.keySchema()), record.key());
+          : show(planOf(record.keySchema()), record.key());
     } catch (BadRecordException e) {
       throw e.in("key");
     }
+  }
+
+  private Plan planOf(Schema schema) {
+    Plan plan = plans.get(schema);
+    return plan != null ? plan : Bounded.put(plans, schema, compile(schema));
   }
 
   private Plan compile(Schema schema) {

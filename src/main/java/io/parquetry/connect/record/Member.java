@@ -23,6 +23,10 @@ public record Member(String column, Selector selector) {
     return List.copyOf(members);
   }
 
+  boolean takesKey() {
+    return selector.kind() == Selector.Kind.KEY && selector.path().isEmpty();
+  }
+
   @Override
   public String toString() {
     return ColumnPath.quote(column) + "=" + selector;

@@ -1,7 +1,5 @@
 package io.parquetry.connect.record;
 
-import io.parquetry.connect.types.RowSchema;
-
 /** Picks change metadata. It is null for a tombstone; any other message is a bad record. */
 final class MetadataPickers {
 
@@ -12,7 +10,7 @@ final class MetadataPickers {
   }
 
   private static Picker common(Metadata metadata) {
-    SchemaCache<RowSchema, Envelope> envelopes = new SchemaCache<>(Envelope::new);
+    SchemaCache<Envelope> envelopes = new SchemaCache<>(Envelope::new);
     Scratch scratch = new Scratch();
     return (record, row) -> {
       if (row.isTombstone()) {
@@ -24,16 +22,15 @@ final class MetadataPickers {
   }
 
   private static Picker sourceField(String name) {
-    SchemaCache<RowSchema, Envelope> envelopes = new SchemaCache<>(Envelope::new);
-    SchemaCache<Envelope, Descent> fields =
-        new SchemaCache<>(envelope -> envelope.source().field(name));
+    SchemaCache<Envelope> envelopes = new SchemaCache<>(Envelope::new);
+    SchemaCache<Descent> fields =
+        new SchemaCache<>(schema -> envelopes.get(schema).source().field(name));
     Cell cell = new Cell();
     return (record, row) -> {
-      Envelope envelope = envelopes.get(row.schema());
       if (!row.isTombstone()) {
-        envelope.operation(row);
+        envelopes.get(row.schema()).operation(row);
       }
-      return fields.get(envelope).follow(row.vectors(), row.index(), cell);
+      return fields.get(row.schema()).follow(row.vectors(), row.index(), cell);
     };
   }
 }

@@ -52,7 +52,7 @@ public final class Pickers {
   private static Picker value(List<String> path) {
     Cell cell = new Cell();
     List<String> wrapped = Stream.concat(Stream.of(RowSchema.VALUE), path.stream()).toList();
-    SchemaCache<RowSchema, Descent> descents =
+    SchemaCache<Descent> descents =
         new SchemaCache<>(
             schema -> Descent.of(schema.columns(), schema.isWrapped() ? wrapped : path));
     return (record, row) -> descents.get(row.schema()).follow(row.vectors(), row.index(), cell);

@@ -1,34 +1,32 @@
 package io.parquetry.connect.record;
 
-import java.util.IdentityHashMap;
+import io.parquetry.connect.types.RowSchema;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Plans by the identity of the schema that they were compiled from. It is bounded. */
-final class SchemaCache<S, P> {
-  /** Past this, schemas are being made anew for each record, or most are no longer in use. */
-  static final int LIMIT = 4096;
-
-  private final Function<S, P> compiler;
-  private final IdentityHashMap<S, P> plans = new IdentityHashMap<>();
-  private @Nullable S lastSchema;
+/**
+ * Plans by the schema that they were compiled from. A plan goes when the reader, whose cache is
+ * bounded, drops its schema; so a plan must not refer to the {@link RowSchema} itself.
+ */
+final class SchemaCache<P> {
+  private final Function<RowSchema, P> compiler;
+  private final Map<RowSchema, P> plans = new WeakHashMap<>();
+  private @Nullable RowSchema lastSchema;
   private @Nullable P lastPlan;
 
-  SchemaCache(Function<S, P> compiler) {
+  SchemaCache(Function<RowSchema, P> compiler) {
     this.compiler = compiler;
   }
 
-  P get(S schema) {
-    P plan = schema == lastSchema ? lastPlan : plans.get(schema);
+  P get(RowSchema schema) {
+    P plan = schema == lastSchema ? lastPlan : null;
     if (plan == null) {
-      plan = compiler.apply(schema);
-      if (plans.size() >= LIMIT) {
-        plans.clear();
-      }
-      plans.put(schema, plan);
+      plan = plans.computeIfAbsent(schema, compiler);
+      lastSchema = schema;
+      lastPlan = plan;
     }
-    lastSchema = schema;
-    lastPlan = plan;
     return plan;
   }
 }

@@ -3,6 +3,7 @@ package io.parquetry.connect.record;
 import io.parquetry.connect.types.TypeMapping;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Which columns a record has in its file.
@@ -49,6 +50,19 @@ public record ShapeSettings(
     members = List.copyOf(members);
   }
 
+  /** A sentence about two columns of one name, where the settings alone show it. */
+  public Optional<String> collision() {
+    List<String> fixed =
+        switch (formatAs) {
+          case MAP -> MapLayout.NAMES;
+          case NATIVE -> NativeBody.NAMES;
+          case RECORD, TABLE -> List.of();
+        };
+    ColumnNames names = new ColumnNames();
+    fixed.forEach(name -> names.reserve(name, "the layout's column '" + name + "'"));
+    return names.add(this);
+  }
+
   /** The user's members, among those that other settings add, in the order of their columns. */
   List<Member> allMembers() {
     List<Member> all = new ArrayList<>();
@@ -56,8 +70,7 @@ public record ShapeSettings(
       all.addAll(CHANGE_COLUMNS);
     }
     all.addAll(members);
-    if (tombstones == Tombstones.WRITE
-        && members.stream().noneMatch(member -> member.selector().equals(KEY.selector()))) {
+    if (tombstones == Tombstones.WRITE && members.stream().noneMatch(Member::takesKey)) {
       all.add(KEY);
     }
     return all;

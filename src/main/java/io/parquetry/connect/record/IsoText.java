@@ -4,14 +4,10 @@ import io.parquetry.connect.types.Scalar;
 import java.time.LocalDate;
 
 /** Dates and times in ISO-8601, with as many digits after the second as they need. */
-final class TimeText {
-  // What Debezium sends for PostgreSQL's infinite timestamps, in any unit.
-  private static final long INFINITY = 9223372036825200000L;
-  private static final long MINUS_INFINITY = -9223372036832400000L;
-
+final class IsoText {
   private static final long NANOS = 1_000_000_000L;
 
-  private TimeText() {}
+  private IsoText() {}
 
   static String of(Scalar type, long value) {
     if (type == Scalar.DATE) {
@@ -25,7 +21,7 @@ final class TimeText {
       return clock(
               text, Math.abs(value / perSecond), Math.abs(value % perSecond) * (NANOS / perSecond))
           .toString();
-    } else if (value >= INFINITY || value <= MINUS_INFINITY || value == -Long.MAX_VALUE) {
+    } else if (Moment.infinity(value) != 0) {
       return value > 0 ? "infinity" : "-infinity";
     }
     long seconds = Math.floorDiv(value, perSecond);

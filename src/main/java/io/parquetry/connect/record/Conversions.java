@@ -1,0 +1,120 @@
+package io.parquetry.connect.record;
+
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.ListVector;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.types.BadRecordException;
+import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.DecimalType;
+import io.parquetry.connect.types.GroupType;
+import io.parquetry.connect.types.ListType;
+import io.parquetry.connect.types.MapType;
+import io.parquetry.connect.types.Scalar;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Compiles the way from a type as it arrives to the type that a {@link TypeMapping} chose for it.
+ */
+public final class Conversions {
+  private static final Conversion SAME = (from, index, to, slot) -> to.copy(slot, from, index);
+
+  private Conversions() {}
+
+  public static Conversion between(ColumnType from, ColumnType to) {
+    if (from instanceof GroupType source && to instanceof GroupType target) {
+      return new FieldCopier(source, target.columns());
+    } else if (from instanceof ListType source && to instanceof ListType target) {
+      return elements(between(source.element().type(), target.element().type()));
+    } else if (from instanceof MapType source && to instanceof MapType target) {
+      return elements(between(source.entry(), target.entry()));
+    } else if (keepsBits(from, to)) {
+      return SAME;
+    } else if (to == Scalar.STRING || to == Scalar.BYTES) {
+      return (source, index, target, slot) ->
+          ((BytesVector) target).set(slot, CellText.of(from, source, index));
+    } else if (from == Scalar.UUID_TEXT && to == Scalar.UUID) {
+      return Conversions::parseUuid;
+    } else if (from instanceof Scalar source
+        && Moment.reads(source)
+        && to instanceof Scalar target) {
+      return TimeConversions.between(source, target);
+    }
+    return NumberConversions.between(from, to);
+  }
+
+  /** Whether vectors of the first type are, as they stand, sound vectors of the second. */
+  public static boolean keepsBits(ColumnType from, ColumnType to) {
+    if (from instanceof GroupType source && to instanceof GroupType target) {
+      List<Column> a = source.columns();
+      List<Column> b = target.columns();
+      return a.size() == b.size()
+          && IntStream.range(0, a.size())
+              .allMatch(
+                  i ->
+                      a.get(i).name().equals(b.get(i).name())
+                          && keepsBits(a.get(i).type(), b.get(i).type()));
+    } else if (from instanceof ListType source && to instanceof ListType target) {
+      return keepsBits(source.element().type(), target.element().type());
+    } else if (from instanceof MapType source && to instanceof MapType target) {
+      return keepsBits(source.entry(), target.entry());
+    } else if (to == Scalar.STRING || to == Scalar.BYTES) {
+      return from == to || CellText.isText(from);
+    } else if (to == Scalar.INT32) {
+      return from == to
+          || from == Scalar.INT8
+          || from == Scalar.INT16
+          || from == Scalar.BOOLEAN
+          || from == Scalar.DATE;
+    }
+    // A time of day is checked on its way: not every one that arrives lies within a day.
+    return from.equals(to) && !(to instanceof Scalar scalar && scalar.isTimeOfDay());
+  }
+
+  static BadRecordException unfit(ColumnType to) {
+    String name =
+        to instanceof Scalar
+            ? to.toString()
+            : to instanceof DecimalType ? "DECIMAL" : to.layout().toString();
+    return new BadRecordException(
+        "the value cannot be stored exactly in the column's type, "
+            + name
+            + ". Choose another type.mapping, or set column.<name>.type.");
+  }
+
+  private static Conversion elements(Conversion element) {
+    return (from, index, to, slot) -> {
+      ListVector source = (ListVector) from;
+      ListVector target = (ListVector) to;
+      int next = target.open(slot);
+      for (int i = source.start(index), end = i + source.length(index); i < end; i++, next++) {
+        int value = source.elements().index(i);
+        if (value >= 0) {
+          element.copy(source.elements(), value, target.elements(), next);
+        }
+      }
+      target.close(next);
+    };
+  }
+
+  private static void parseUuid(Vector from, int index, Vector to, int slot) {
+    BytesVector source = (BytesVector) from;
+    BytesVector target = (BytesVector) to;
+    byte[] text = source.data();
+    int at = source.start(index);
+    int start = target.reserve(16);
+    boolean sound = source.length(index) == 36;
+    for (int i = 0; sound && i < 16; i++, at += 2) {
+      sound = (i != 4 && i != 6 && i != 8 && i != 10) || text[at++] == '-';
+      int value = Character.digit(text[at], 16) << 4 | Character.digit(text[at + 1], 16);
+      sound &= value >= 0;
+      target.data()[start + i] = (byte) value;
+    }
+    if (!sound) {
+      throw new BadRecordException(
+          "the text is not a UUID of 36 characters. With type.mapping=portable it is stored as text.");
+    }
+    target.commit(slot, start + 16);
+  }
+}
