@@ -58,6 +58,12 @@ public final class WorkerBuilder {
     return this;
   }
 
+  /** Leaves a property at Kafka's own default. */
+  public WorkerBuilder unset(String name) {
+    settings.remove(name);
+    return this;
+  }
+
   public WorkerBuilder environment(String name, String value) {
     environment.put(name, value);
     return this;
