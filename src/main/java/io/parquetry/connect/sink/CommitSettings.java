@@ -1,5 +1,8 @@
 package io.parquetry.connect.sink;
 
+import io.parquetry.connect.commit.CommitLogs;
+import io.parquetry.connect.metrics.TaskMetrics;
+import io.parquetry.connect.storage.Store;
 import java.time.Duration;
 import java.util.List;
 
@@ -20,4 +23,11 @@ public record CommitSettings(
     Duration retryTimeout,
     boolean overwrite,
     boolean namesHoldId,
-    List<String> buckets) {}
+    List<String> buckets) {
+
+  /** The connector's commit logs in a store. */
+  public CommitLogs logs(Store store, Scheduler scheduler, TaskMetrics metrics) {
+    return new CommitLogs(
+        store, connector, buckets, overwrite, scheduler.requests(), scheduler.random(), metrics);
+  }
+}

@@ -44,15 +44,7 @@ public final class TaskPartitions {
       Buffers buffers,
       Scheduler scheduler,
       TaskMetrics metrics) {
-    CommitLogs logs =
-        new CommitLogs(
-            store,
-            settings.connector(),
-            settings.buckets(),
-            settings.overwrite(),
-            scheduler.requests(),
-            scheduler.random(),
-            metrics);
+    CommitLogs logs = settings.logs(store, scheduler, metrics);
     BadRecords badRecords = new BadRecords(context.errantRecordReporter(), metrics);
     task = new TaskParts(settings, context, logs, buffers, badRecords, scheduler, metrics);
     metrics.gauge(Metric.OLDEST_UNWRITTEN_MS, () -> Math.max(0, scheduler.now() - waitingSince));

@@ -18,6 +18,7 @@ import java.util.random.RandomGenerator;
 public final class TaskThreads implements Scheduler, AutoCloseable {
   private static final int ENCODERS = 8;
   private static final int COMMITTERS = 16;
+  private static final int ABORT_WAIT_SECONDS = 3;
 
   private final long startNanos = System.nanoTime();
   private final RandomGenerator random = new SecureRandom();
@@ -72,8 +73,13 @@ public final class TaskThreads implements Scheduler, AutoCloseable {
   public void close() {
     commits.shutdownNow();
     requests.shutdownNow();
-    // What is queued here only aborts uploads and frees memory by now, so it is left to run.
+    // What is queued here only aborts uploads and frees memory by now, and needs the store.
     encoders.shutdown();
+    try {
+      encoders.awaitTermination(ABORT_WAIT_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private static ExecutorService pool(String name, int size) {

@@ -1,0 +1,240 @@
+package io.parquetry.connect.sink.simulation;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parquetry.connect.metrics.Metric;
+import io.parquetry.connect.storage.PermanentStoreException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** One situation at a time, on the simulation's worker. The invariants are checked throughout. */
+class TaskScenariosTest {
+  private static final TopicPartition PARTITION = Topic.partition(0);
+  private static final Faults OUTAGE =
+      (worker, call) -> {
+        throw new IOException("connection refused");
+      };
+
+  private final World world = new World(new Random(1), 1);
+
+  @AfterEach
+  void endWorld() {
+    world.close();
+  }
+
+  @Test
+  void anIdleTopicCommitsAfterTheIntervalAndItsLagFallsToZero() {
+    produce(3);
+    FakeWorker worker = world.startOwner();
+    world.run(ofSeconds(2));
+    assertThat(dataFiles()).isEmpty();
+    assertThat(worker.metrics.get(Metric.OLDEST_UNWRITTEN_MS)).isBetween(1000L, 2000L);
+    catchUp(ofSeconds(1));
+    assertThat(worker.metrics.get(Metric.FILES_PUBLISHED)).isEqualTo(dataFiles().size());
+    assertThat(worker.metrics.get(Metric.OLDEST_UNWRITTEN_MS)).isZero();
+  }
+
+  @Test
+  void aCountOfRecordsCommitsAtOnce() {
+    world.settings = World.settings(Duration.ofHours(1), 4);
+    produce(10);
+    world.startOwner();
+    world.run(ofSeconds(2));
+    assertThat(world.invariants.firstUnsettled(PARTITION)).isEqualTo(8);
+    assertThat(world.group.offsets).containsEntry(PARTITION, 8L);
+  }
+
+  @Test
+  void aTaskFrozenInMidUploadPublishesNothingWhenItWakes() {
+    produce(10);
+    FakeWorker sleeper = world.startOwner();
+    world.faults =
+        (worker, call) -> {
+          if (call.method().equals("createIfAbsent") && call.path().contains("/staging/")) {
+            world.faults = Faults.NONE;
+            worker.node.frozenUntil = world.timeline.now() + 30_000;
+            worker.loseMembership(50);
+            world.group.expel(worker, world.startWorker());
+            world.timeline.sleep(worker.node, 0);
+          }
+        };
+    catchUp(ofSeconds(20));
+    List<String> published = dataFiles();
+    world.run(ofMinutes(1));
+    assertThat(sleeper.metrics.get(Metric.RECOVERIES)).isEqualTo(1);
+    assertThat(sleeper.metrics.get(Metric.FILES_PUBLISHED)).isZero();
+    assertThat(dataFiles()).isEqualTo(published);
+    assertThat(world.invariants.stagedFiles()).isEmpty();
+  }
+
+  @Test
+  void aWorkerKilledBeforeTheFirstCommitLosesNoEarlyRecord() {
+    produce(10);
+    FakeWorker first = world.startOwner();
+    assertThat(world.runUntil(ofSeconds(2), () -> first.buffers.held() == 10)).isTrue();
+    first.node.dead = true;
+    world.group.expel(first, world.startWorker());
+    catchUp(ofSeconds(5));
+  }
+
+  @Test
+  void throughALongOutageTheTaskPollsHoldsNothingAndThenCatchesUp() {
+    FakeWorker worker = world.startOwner();
+    world.run(ofSeconds(1));
+    world.faults = OUTAGE;
+    for (int minute = 1; minute <= 10; minute++) {
+      produce(100);
+      world.run(ofMinutes(1));
+      assertThat(world.timeline.now() - worker.lastPollAt).isLessThan(1000);
+      assertThat(worker.buffers.held()).isZero();
+      assertThat(worker.metrics.get(Metric.PAUSED_PARTITIONS)).isEqualTo(1);
+      assertThat(worker.metrics.get(Metric.OLDEST_UNWRITTEN_MS))
+          .isGreaterThan(minute * 60_000L - 1000);
+    }
+    world.faults = Faults.NONE;
+    catchUp(ofSeconds(20));
+  }
+
+  @Test
+  void aStoreThatHangsPausesThePartitionInsideItsMemory() {
+    world.bufferRoom = 20;
+    FakeWorker worker = world.startOwner();
+    world.run(ofSeconds(1));
+    world.faults = (caller, call) -> world.timeline.sleep(caller.node, 30_000);
+    produce(200);
+    world.run(ofSeconds(20));
+    assertThat(worker.buffers.held()).isEqualTo(20);
+    assertThat(worker.context.paused).containsExactly(PARTITION);
+    world.faults = Faults.NONE;
+    catchUp(ofSeconds(20));
+  }
+
+  @Test
+  void recordsReadAgainDoNotWaitForASecondInterval() {
+    world.settings = World.settings(ofMinutes(5), Long.MAX_VALUE);
+    produce(5);
+    world.startOwner();
+    world.run(ofMinutes(4));
+    world.faults = OUTAGE;
+    world.run(ofMinutes(2));
+    world.faults = Faults.NONE;
+    catchUp(ofSeconds(12));
+  }
+
+  @Test
+  void claimsThatSucceedDoNotPutOffTheRetryTimeoutWhileRecordsWait() {
+    world.writeFailures = 1;
+    produce(1);
+    FakeWorker worker = world.startOwner();
+    world.run(ofMinutes(59));
+    assertThat(worker.failure).isNull();
+    world.run(ofMinutes(2));
+    assertThat(worker.failure)
+        .hasMessageContainingAll("storage.retry.timeout", "the spill disk is full");
+    assertThat(world.group.offsets).containsEntry(PARTITION, 0L);
+  }
+
+  @Test
+  void aPermanentFaultFailsTheTaskAtOnceAndNamesItsKey() {
+    world.faults =
+        (worker, call) -> {
+          throw new PermanentStoreException("s3.access.key.id", "The key is refused.", null);
+        };
+    FakeWorker worker = world.startOwner();
+    world.run(ofSeconds(1));
+    assertThat(worker.failure).hasMessageContainingAll("s3.access.key.id", "The key is refused.");
+  }
+
+  @Test
+  void aBadRecordWithNoReporterFailsTheTaskAndNothingIsPublished() {
+    world.deadLetterDelay = -1;
+    produce(2);
+    world.topic.append(PARTITION, 0, 0, Topic.Kind.BAD);
+    FakeWorker worker = world.startOwner();
+    world.run(ofSeconds(5));
+    assertThat(worker.failure)
+        .hasMessageContainingAll(
+            "topic orders, partition 0, offset 2: field 'price': does not fit", "errors.tolerance");
+    assertThat(dataFiles()).isEmpty();
+  }
+
+  @Test
+  void aCommitWaitsForTheDeadLetterQueue() {
+    world.deadLetterDelay = 30_000;
+    produce(1);
+    world.topic.append(PARTITION, 0, 0, Topic.Kind.BAD);
+    FakeWorker worker = world.startOwner();
+    world.run(ofSeconds(29));
+    assertThat(dataFiles()).isEmpty();
+    catchUp(ofSeconds(30));
+    assertThat(worker.metrics.get(Metric.RECORDS_BAD)).isEqualTo(1);
+  }
+
+  @Test
+  void stoppingCommitsWhatIsBufferedAndTheNextOwnerSkipsItAcrossGaps() {
+    for (int i = 0; i < 5; i++) {
+      world.topic.append(PARTITION, 100, 5 - i, Topic.Kind.GOOD);
+    }
+    FakeWorker first = world.startOwner();
+    world.run(ofSeconds(1));
+    first.stop();
+    world.run(ofMillis(500));
+    assertThat(world.invariants.firstUnsettled(PARTITION)).isEqualTo(505);
+    FakeWorker second = world.startOwner();
+    catchUp(ofSeconds(2));
+    assertThat(second.metrics.get(Metric.RECORDS_SKIPPED)).isEqualTo(5);
+  }
+
+  @Test
+  void aNewerRecordBelowTheCommittedOffsetMeansARecreatedTopic() {
+    produce(5);
+    FakeWorker first = world.startOwner();
+    catchUp(ofSeconds(5));
+    first.stop();
+    world.run(ofSeconds(1));
+    world.topic.clear(PARTITION);
+    world.group.offsets.clear();
+    produce(1);
+    FakeWorker second = world.startOwner();
+    world.run(ofSeconds(2));
+    assertThat(second.failure)
+        .hasMessageContainingAll(
+            "deleted and created again",
+            "PATCH /connectors/lake/offsets",
+            "\"offset\":null",
+            "{\"kafka_offset\":5}");
+  }
+
+  @Test
+  void offsetsThatGoBackwardsMeanARecreatedTopic() {
+    produce(5);
+    FakeWorker worker = world.startOwner();
+    catchUp(ofSeconds(5));
+    worker.context.positions.put(PARTITION, 0L);
+    world.run(ofSeconds(1));
+    assertThat(worker.failure).hasMessageContaining("offset 0 arrived where 5 or later was due");
+  }
+
+  private void produce(int count) {
+    for (int i = 0; i < count; i++) {
+      world.topic.append(PARTITION, 0, world.timeline.now(), Topic.Kind.GOOD);
+    }
+  }
+
+  private void catchUp(Duration limit) {
+    assertThat(world.runUntil(limit, world::isCaughtUp)).as("caught up within %s", limit).isTrue();
+    assertThat(world.workers).allSatisfy(worker -> assertThat(worker.failure).isNull());
+  }
+
+  private List<String> dataFiles() {
+    return world.store.files().keySet().stream().filter(path -> path.startsWith("data/")).toList();
+  }
+}
