@@ -53,7 +53,7 @@ public final class TimeText {
   /**
    * What the text says, which includes a date; null if it is neither of the format nor ISO-8601.
    */
-  static @Nullable TemporalAccessor read(String text, @Nullable DateTimeFormatter format) {
+  public static @Nullable TemporalAccessor read(String text, @Nullable DateTimeFormatter format) {
     if (text.length() > MAX_LENGTH) {
       return null;
     }
@@ -66,7 +66,7 @@ public final class TimeText {
   }
 
   /** The time that {@link #read} found, in its own zone or else in the given one. */
-  static ZonedDateTime resolve(TemporalAccessor parsed, ZoneId zone) {
+  public static ZonedDateTime resolve(TemporalAccessor parsed, ZoneId zone) {
     LocalTime time = parsed.query(TemporalQueries.localTime());
     ZoneId own = parsed.query(TemporalQueries.offset());
     if (own == null) {
