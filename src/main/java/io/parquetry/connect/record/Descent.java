@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A path, compiled against a type: the steps from a value down to one of its parts. */
-final class Descent {
+public final class Descent {
   private final Step[] steps;
   private final @Nullable ColumnType type;
 
@@ -24,7 +24,7 @@ final class Descent {
     this.type = type;
   }
 
-  static Descent of(ColumnType root, List<String> path) {
+  public static Descent of(ColumnType root, List<String> path) {
     List<Step> steps = new ArrayList<>();
     ColumnType type = root;
     for (String name : path) {
@@ -54,12 +54,12 @@ final class Descent {
   }
 
   /** The type of the part, or null if there is no such part. */
-  @Nullable ColumnType type() {
+  public @Nullable ColumnType type() {
     return type;
   }
 
   /** Shows the part of a value in a cell. The value may be null, with an index of -1. */
-  Cell follow(Vector root, int rootIndex, Cell cell) {
+  public Cell follow(Vector root, int rootIndex, Cell cell) {
     if (type == null) {
       return cell.showMissing();
     }

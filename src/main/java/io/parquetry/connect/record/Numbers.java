@@ -5,16 +5,16 @@ import io.parquetry.connect.buffer.LongVector;
 import io.parquetry.connect.buffer.Vector;
 
 /** Reads numbers from vectors of either width. */
-final class Numbers {
+public final class Numbers {
 
   private Numbers() {}
 
-  static long whole(Vector vector, int index) {
+  public static long whole(Vector vector, int index) {
     return vector instanceof IntVector ints ? ints.get(index) : ((LongVector) vector).get(index);
   }
 
   /** The value of a FLOAT or DOUBLE column. */
-  static double floating(Vector vector, int index) {
+  public static double floating(Vector vector, int index) {
     return vector instanceof IntVector ints
         ? Float.intBitsToFloat(ints.get(index))
         : Double.longBitsToDouble(((LongVector) vector).get(index));

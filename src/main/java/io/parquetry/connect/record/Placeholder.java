@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * The forms in which Debezium says that it does not know a value, such as a large one that an
  * update left untouched. They all derive from the default {@code unavailable.value.placeholder}.
  */
-enum Placeholder {
+public enum Placeholder {
   /** A type that is never unavailable. */
   NONE,
   /** Text or bytes. */
@@ -44,7 +44,7 @@ enum Placeholder {
           .map(text -> text.getBytes(StandardCharsets.UTF_8))
           .toArray(byte[][]::new);
 
-  static Placeholder of(ColumnType type) {
+  public static Placeholder of(ColumnType type) {
     if (type instanceof ListType list) {
       ColumnType element = list.element().type();
       if (element == Scalar.INT32 || element == Scalar.INT64) {
@@ -57,7 +57,7 @@ enum Placeholder {
     return type instanceof Scalar && type.layout() == Layout.BYTES ? SINGLE : NONE;
   }
 
-  boolean isAt(Vector vector, int index) {
+  public boolean isAt(Vector vector, int index) {
     if (this == SINGLE) {
       return spells((BytesVector) vector, index);
     } else if (this == NONE) {

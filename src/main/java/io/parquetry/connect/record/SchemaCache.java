@@ -10,17 +10,17 @@ import org.jspecify.annotations.Nullable;
  * Plans by the schema that they were compiled from. A plan goes when the reader, whose cache is
  * bounded, drops its schema; so a plan must not refer to the {@link RowSchema} itself.
  */
-final class SchemaCache<P> {
+public final class SchemaCache<P> {
   private final Function<RowSchema, P> compiler;
   private final Map<RowSchema, P> plans = new WeakHashMap<>();
   private @Nullable RowSchema lastSchema;
   private @Nullable P lastPlan;
 
-  SchemaCache(Function<RowSchema, P> compiler) {
+  public SchemaCache(Function<RowSchema, P> compiler) {
     this.compiler = compiler;
   }
 
-  P get(RowSchema schema) {
+  public P get(RowSchema schema) {
     P plan = schema == lastSchema ? lastPlan : null;
     if (plan == null) {
       plan = plans.computeIfAbsent(schema, compiler);
