@@ -1,12 +1,16 @@
 package io.parquetry.connect.buffer;
 
 import io.parquetry.connect.types.BadRecordException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 
 /** Strict UTF-8: text that it cannot hold is a bad record, never a question mark. */
 public final class Utf8 {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long HIGH_BITS = 0x8080808080808080L;
 
   private Utf8() {}
 
@@ -23,23 +27,49 @@ public final class Utf8 {
 
   /** Checks bytes that are to be stored as text. */
   public static void check(byte[] bytes, int from, int length) {
-    int seen = 0;
-    for (int i = from; i < from + length; i++) {
-      seen |= bytes[i];
-    }
-    if (seen < 0) {
-      decode(bytes, from, length);
+    int end = from + length;
+    for (int at = endOfAscii(bytes, from, end); at < end; at = endOfAscii(bytes, at, end)) {
+      at += sequenceLength(bytes, at, end);
     }
   }
 
-  public static String decode(byte[] bytes, int from, int length) {
-    try {
-      return StandardCharsets.UTF_8
-          .newDecoder()
-          .decode(ByteBuffer.wrap(bytes, from, length))
-          .toString();
-    } catch (CharacterCodingException e) {
-      throw new BadRecordException("the bytes are not valid UTF-8. Have the producer send UTF-8.");
+  private static int endOfAscii(byte[] bytes, int from, int end) {
+    int at = from;
+    while (at <= end - Long.BYTES && ((long) WORDS.get(bytes, at) & HIGH_BITS) == 0) {
+      at += Long.BYTES;
     }
+    while (at < end && bytes[at] >= 0) {
+      at++;
+    }
+    return at;
+  }
+
+  /** The second byte's range rules out overlong forms, surrogates and anything past U+10FFFF. */
+  private static int sequenceLength(byte[] bytes, int at, int end) {
+    int lead = bytes[at] & 0xFF;
+    int length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    if (lead < 0xC2 || lead > 0xF4 || length > end - at) {
+      throw malformed();
+    }
+    int second = bytes[at + 1] & 0xFF;
+    int lowest = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+    int highest = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    boolean sound = second >= lowest && second <= highest;
+    for (int i = 2; i < length; i++) {
+      sound &= (bytes[at + i] & 0xC0) == 0x80;
+    }
+    if (!sound) {
+      throw malformed();
+    }
+    return length;
+  }
+
+  public static String decode(byte[] bytes, int from, int length) {
+    check(bytes, from, length);
+    return new String(bytes, from, length, StandardCharsets.UTF_8);
+  }
+
+  private static BadRecordException malformed() {
+    return new BadRecordException("the bytes are not valid UTF-8. Have the producer send UTF-8.");
   }
 }

@@ -1,0 +1,209 @@
+package io.parquetry.connect.config;
+
+import io.parquetry.connect.input.ColumnNames;
+import io.parquetry.connect.input.InputSettings;
+import io.parquetry.connect.input.InputSettings.Format;
+import io.parquetry.connect.input.avro.AvroSchemas;
+import io.parquetry.connect.input.csv.CsvSettings;
+import io.parquetry.connect.input.grok.GrokPattern;
+import io.parquetry.connect.input.json.JsonReader;
+import io.parquetry.connect.types.ArrivalTypes;
+import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.Layout;
+import io.parquetry.connect.types.RowSchema;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** How the values of records are read. */
+final class InputKeys {
+  static final Key<Format> FORMAT =
+      Key.of(
+              "input.format",
+              "Input format",
+              Parsers.choice(Format.class),
+              "`connect` takes what the converter gives, with or without a schema. The others read the bytes themselves, which takes much less CPU, and need `value.converter` to be `ByteArrayConverter` or, for text, `StringConverter`.")
+          .orElse("connect")
+          .with(Importance.HIGH);
+  static final Key<org.apache.avro.Schema> SCHEMA =
+      Key.of(
+              "input.schema",
+              "Schema",
+              AvroSchemas::parse,
+              "An Avro schema, as JSON text. It types the columns of JSON and CSV. For Avro it is the writer's schema of messages that carry no schema id.")
+          .with(Importance.MEDIUM);
+  static final Key<Long> MAX_COLUMNS =
+      Key.of(
+              "input.max.columns",
+              "Most inferred columns",
+              Parsers.number(1, 10_000),
+              "How many columns, at all depths together, are inferred for one topic. Further JSON fields go to `_rescued`, and a longer CSV header is a bad record.")
+          .orElse("1000");
+  static final Key<Long> MAX_DEPTH =
+      Key.of(
+              "input.max.depth",
+              "Deepest nesting",
+              Parsers.number(1, ArrivalTypes.MAX_DEPTH),
+              "A value with more levels of objects and arrays than this is a bad record.")
+          .orElse("64");
+  static final Key<String> DELIMITER =
+      Key.of(
+              "csv.delimiter",
+              "CSV delimiter",
+              InputKeys::symbols,
+              "What separates the fields of a line. Write a tab as `\\t` and a space as `\\u0020`.")
+          .orElse(",");
+  static final Key<String> QUOTE =
+      Key.of(
+              "csv.quote",
+              "CSV quote",
+              InputKeys::symbols,
+              "The character around a field that holds delimiters or line breaks. Inside such a field it is written twice.")
+          .orElse("\"");
+  static final Key<List<String>> COLUMNS =
+      Key.of(
+          "csv.columns",
+          "CSV columns",
+          Parsers.list(),
+          "The names of the fields of a line, in order and comma-separated. Unset: those of `input.schema`, or else the first line of each message.");
+  static final Key<GrokPattern> GROK =
+      Key.of(
+          "grok.pattern",
+          "Grok pattern",
+          GrokPattern::parse,
+          "The pattern for each line, such as `%{COMBINEDAPACHELOG}` or `^%{IP:client} %{NUMBER:bytes:int}`. Every named capture is a column. A pattern that starts with `(?m)` reads a whole message as one row.");
+
+  static final KeyGroup GROUP =
+      KeyGroup.of(
+          "Record readers",
+          FORMAT,
+          SCHEMA,
+          MAX_COLUMNS,
+          MAX_DEPTH,
+          DELIMITER,
+          QUOTE,
+          COLUMNS,
+          GROK);
+
+  private InputKeys() {}
+
+  static InputSettings read(Values values) {
+    Format format = values.get(FORMAT);
+    org.apache.avro.Schema avro = values.find(SCHEMA);
+    Schema schema = avro == null ? null : AvroSchemas.toConnect(avro);
+    checkKeysOfFormat(values, format);
+    checkConverter(values, format);
+    if (format == Format.JSON
+        && schema != null
+        && fieldNames(schema).contains(JsonReader.RESCUED)) {
+      values.reject(
+          SCHEMA,
+          "Expected no field named " + JsonReader.RESCUED + ": the connector adds that column.");
+    }
+    return new InputSettings(
+        Objects.requireNonNullElse(values.text("name"), ""),
+        format,
+        schema,
+        Map.of(),
+        TimeKeys.read(values),
+        values.get(MAX_COLUMNS).intValue(),
+        values.get(MAX_DEPTH).intValue(),
+        csv(values, format == Format.CSV ? schema : null),
+        values.find(GROK));
+  }
+
+  private static void checkKeysOfFormat(Values values, Format format) {
+    for (Key<?> key : List.of(DELIMITER, QUOTE, COLUMNS, GROK)) {
+      Format needed = key.equals(GROK) ? Format.GROK : Format.CSV;
+      if (values.isSet(key)
+          && format != needed
+          && !Objects.equals(values.text(key.name()), key.defaultText())) {
+        values.reject(
+            key, "This setting needs input.format=" + needed.name().toLowerCase(Locale.ROOT) + ".");
+      }
+    }
+    if (values.isSet(SCHEMA) && (format == Format.CONNECT || format == Format.GROK)) {
+      values.reject(SCHEMA, "This setting needs input.format to be json, csv or avro.");
+    }
+    if (format == Format.GROK && !values.isSet(GROK)) {
+      values.reject(GROK, "This setting is required with input.format=grok.");
+    }
+  }
+
+  /** A worker's own converter is unknown here, and other converters may give bytes too. */
+  private static void checkConverter(Values values, Format format) {
+    String converter = Objects.requireNonNullElse(values.text("value.converter"), "");
+    if (format != Format.CONNECT
+        && converter.matches("(.*\\.)?(Json|Avro|JsonSchema|Protobuf)Converter")
+        && Objects.requireNonNullElse(values.text("transforms"), "").isEmpty()) {
+      values.reject(
+          FORMAT,
+          "This format reads bytes, but value.converter parses them first. Set value.converter to org.apache.kafka.connect.converters.ByteArrayConverter, or input.format to connect.");
+    }
+  }
+
+  private static CsvSettings csv(Values values, @Nullable Schema schema) {
+    String delimiter = values.get(DELIMITER);
+    String quote = values.get(QUOTE);
+    if (quote.length() != 1 || delimiter.contains(quote)) {
+      values.reject(QUOTE, "Expected one character that is not part of csv.delimiter.");
+    }
+    List<String> names = Objects.requireNonNullElse(values.find(COLUMNS), List.of());
+    Set<String> folded = names.stream().map(ColumnNames::fold).collect(Collectors.toSet());
+    if (folded.size() < names.size()) {
+      values.reject(COLUMNS, "Expected names that differ in more than letter case.");
+    }
+    if (schema != null) {
+      checkCsvSchema(values, schema, folded);
+    }
+    return new CsvSettings(delimiter, quote.charAt(0), names);
+  }
+
+  private static void checkCsvSchema(Values values, Schema schema, Set<String> names) {
+    RowSchema rows = RowSchema.of(schema);
+    List<Column> columns = rows.columns().columns();
+    Set<String> fields = fieldNames(schema);
+    if (fields.isEmpty()
+        || fields.size() < columns.size()
+        || columns.stream()
+            .anyMatch(
+                column ->
+                    column.type().layout() == Layout.GROUP
+                        || column.type().layout() == Layout.LIST)) {
+      values.reject(
+          SCHEMA,
+          "Expected a record of single values, with names that differ in more than letter case: CSV has no nested records, arrays, maps or unions of several types.");
+    } else if (!fields.containsAll(names)
+        || (!names.isEmpty()
+            && columns.stream()
+                .anyMatch(
+                    column ->
+                        !column.optional() && !names.contains(ColumnNames.fold(column.name()))))) {
+      values.reject(
+          COLUMNS,
+          "Expected names of fields of input.schema, with all its required ones among them.");
+    }
+  }
+
+  private static Set<String> fieldNames(Schema schema) {
+    return schema.type() == Schema.Type.STRUCT
+        ? schema.fields().stream()
+            .map(field -> ColumnNames.fold(field.name()))
+            .collect(Collectors.toSet())
+        : Set.of();
+  }
+
+  private static String symbols(String text) {
+    String symbols = Parsers.escapedText().parse(text);
+    if (symbols.contains("\n") || symbols.contains("\r")) {
+      throw new IllegalArgumentException("Expected something other than a line break.");
+    }
+    return symbols;
+  }
+}

@@ -1,0 +1,37 @@
+package io.parquetry.connect.input;
+
+import io.parquetry.connect.input.csv.CsvSettings;
+import io.parquetry.connect.input.grok.GrokPattern;
+import io.parquetry.connect.record.time.TimeSettings;
+import io.parquetry.connect.types.ColumnType;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the values of records are read.
+ *
+ * @param connector its name, under which inferred schemas are kept
+ * @param schema types the columns of JSON and CSV
+ * @param pins the types of {@code column.<name>.type}, by the names that lead to the column
+ * @param time for text in a date or timestamp column of the schema
+ */
+public record InputSettings(
+    String connector,
+    Format format,
+    @Nullable Schema schema,
+    Map<List<String>, ColumnType> pins,
+    TimeSettings time,
+    int maxColumns,
+    int maxDepth,
+    CsvSettings csv,
+    @Nullable GrokPattern grok) {
+
+  public enum Format {
+    CONNECT,
+    JSON,
+    CSV,
+    GROK
+  }
+}

@@ -1,0 +1,86 @@
+package io.parquetry.connect.input.csv;
+
+import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.input.ColumnNames;
+import io.parquetry.connect.record.TextValues;
+import io.parquetry.connect.types.BadRecordException;
+import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.GroupType;
+import io.parquetry.connect.types.RowSchema;
+import io.parquetry.connect.types.Scalar;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of CSV rows, and which field of a line feeds each. */
+final class CsvTable {
+  private final RowSchema schema;
+  private final Map<String, Integer> positions = new HashMap<>();
+
+  CsvTable(RowSchema schema) {
+    this.schema = schema;
+    List<Column> columns = schema.columns().columns();
+    for (int i = 0; i < columns.size(); i++) {
+      positions.put(ColumnNames.fold(columns.get(i).name()), i);
+    }
+  }
+
+  static CsvTable ofText(List<String> names) {
+    return new CsvTable(
+        new RowSchema(
+            null,
+            new GroupType(
+                names.stream().map(name -> new Column(name, Scalar.STRING, true)).toList()),
+            null));
+  }
+
+  RowSchema schema() {
+    return schema;
+  }
+
+  /** The column for each name, in any letter case; null if a name is unknown or comes twice. */
+  int @Nullable [] order(List<String> names) {
+    int[] order = new int[names.size()];
+    BitSet seen = new BitSet();
+    for (int i = 0; i < order.length; i++) {
+      Integer position = positions.get(ColumnNames.fold(names.get(i)));
+      if (position == null || seen.get(position)) {
+        return null;
+      }
+      seen.set(position);
+      order[i] = position;
+    }
+    return order;
+  }
+
+  /** How many of the names are those of columns. */
+  long known(List<String> names) {
+    return names.stream().map(ColumnNames::fold).distinct().filter(positions::containsKey).count();
+  }
+
+  /** Appends a line that has at least a field for each place in the order. */
+  void append(CsvLine line, int[] order, TextValues texts, GroupVector rows) {
+    List<Column> columns = schema.columns().columns();
+    int row = rows.append();
+    for (int i = 0; i < order.length; i++) {
+      Column column = columns.get(order[i]);
+      String field = line.fields().get(i);
+      boolean text = TextValues.isText(column.type());
+      try {
+        if (field != null && (text || !field.isBlank())) {
+          texts.set(column.type(), rows.child(order[i]), row, field);
+        } else if (!column.optional() && column.type() == Scalar.STRING) {
+          texts.set(column.type(), rows.child(order[i]), row, "");
+        } else if (!column.optional()) {
+          throw new BadRecordException(
+              "the field is empty, but the schema requires a value. Send one, or make the field optional.");
+        }
+      } catch (BadRecordException e) {
+        throw new BadRecordException(
+            "line " + line.number() + ", " + e.in(column.name()).getMessage());
+      }
+    }
+  }
+}

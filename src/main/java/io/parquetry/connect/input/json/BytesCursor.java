@@ -1,0 +1,226 @@
+package io.parquetry.connect.input.json;
+
+import com.fasterxml.jackson.core.ErrorReportConfiguration;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.ContentReference;
+import com.fasterxml.jackson.core.io.IOContext;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
+import com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer;
+import com.fasterxml.jackson.core.util.BufferRecycler;
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.types.BadRecordException;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Jackson's parser, extended for three things that its public interface cannot do: serve message
+ * after message, hand over a string as the bytes that it is, and jump over a known object.
+ *
+ * <p>Jackson lets some malformed UTF-8 pass, so the caller checks the bytes.
+ */
+final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
+  private static final int FEATURES =
+      JsonParser.Feature.collectDefaults()
+          | StreamReadFeature.USE_FAST_DOUBLE_PARSER.mappedFeature().getMask()
+          | JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature().getMask();
+  private static final StreamReadConstraints LIMITS =
+      StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build();
+
+  /** The parser remembers names and keeps its buffers, so a new one takes over after this input. */
+  private static final long LIFETIME_BYTES = 4 << 20;
+
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long EACH_BYTE = 0x0101010101010101L;
+
+  private final int maxDepth;
+  private int deepest;
+  private int start;
+  private long served;
+
+  BytesCursor(int maxDepth) {
+    super(
+        new IOContext(
+            LIMITS,
+            StreamWriteConstraints.defaults(),
+            ErrorReportConfiguration.defaults(),
+            new BufferRecycler(),
+            ContentReference.redacted(),
+            false),
+        FEATURES,
+        null,
+        null,
+        ByteQuadsCanonicalizer.createRoot()
+            .makeChild(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES.getMask()),
+        new byte[0],
+        0,
+        0,
+        0,
+        false);
+    this.maxDepth = maxDepth;
+  }
+
+  /** A cursor at the start of some bytes. It replaces this one, and most often is this one. */
+  BytesCursor over(byte[] bytes, int from, int to) {
+    BytesCursor cursor = served > LIFETIME_BYTES ? new BytesCursor(maxDepth) : this;
+    cursor.served += to - from;
+    cursor._inputBuffer = bytes;
+    cursor.narrow(from, to);
+    return cursor;
+  }
+
+  /** Takes a part of the message for the whole from now on, and goes to its start. */
+  void narrow(int from, int to) {
+    start = from;
+    _inputEnd = to;
+    rewind();
+  }
+
+  @Override
+  public void rewind() {
+    _inputPtr = start;
+    _currToken = null;
+    _nextToken = null;
+    _tokenIncomplete = false;
+    while (!_parsingContext.inRoot()) {
+      _parsingContext = _parsingContext.getParent();
+    }
+    deepest = Integer.MAX_VALUE;
+  }
+
+  /** Jackson calls this at the end of the input, but there are more messages to come. */
+  @Override
+  public void close() {}
+
+  @Override
+  public @Nullable JsonToken advance() throws IOException {
+    JsonToken token = nextToken();
+    if (_parsingContext.getNestingDepth() > deepest) {
+      throw JsonCursor.tooDeep(maxDepth);
+    }
+    return token;
+  }
+
+  @Override
+  public boolean nextIs(SerializableString expected) throws IOException {
+    return nextFieldName(expected);
+  }
+
+  @Override
+  public @Nullable String name() {
+    return _currToken == JsonToken.FIELD_NAME ? _parsingContext.getCurrentName() : null;
+  }
+
+  @Override
+  public void startRow() {
+    deepest = _parsingContext.getNestingDepth() - (_currToken.isStructStart() ? 1 : 0) + maxDepth;
+  }
+
+  @Override
+  public boolean isLong() throws IOException {
+    return _intLength <= 18 || getNumberType() != NumberType.BIG_INTEGER;
+  }
+
+  @Override
+  public long longValue() throws IOException {
+    return getLongValue();
+  }
+
+  @Override
+  public double doubleValue() throws IOException {
+    return getDoubleValue();
+  }
+
+  @Override
+  public String text() throws IOException {
+    return getText();
+  }
+
+  @Override
+  public void copyText(BytesVector vector, int slot) throws IOException {
+    int end = _tokenIncomplete ? endOfPlainText() : _inputEnd;
+    if (end < _inputEnd && _inputBuffer[end] == '"') {
+      vector.set(slot, _inputBuffer, _inputPtr, end - _inputPtr);
+      _inputPtr = end + 1;
+      _tokenIncomplete = false;
+    } else {
+      vector.set(slot, getText());
+    }
+  }
+
+  /** The position of the next quote, backslash or control character, sought a word at a time. */
+  private int endOfPlainText() {
+    byte[] bytes = _inputBuffer;
+    int at = _inputPtr;
+    for (; at <= _inputEnd - Long.BYTES; at += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, at);
+      long below =
+          ((word ^ ('"' * EACH_BYTE)) - EACH_BYTE)
+              | ((word ^ ('\\' * EACH_BYTE)) - EACH_BYTE)
+              | (word - ' ' * EACH_BYTE);
+      long found = below & ~word & (EACH_BYTE << 7);
+      if (found != 0) {
+        return at + (Long.numberOfTrailingZeros(found) >>> 3);
+      }
+    }
+    while (at < _inputEnd && bytes[at] != '"' && bytes[at] != '\\' && (bytes[at] & 0xFF) >= ' ') {
+      at++;
+    }
+    return at;
+  }
+
+  /** The position after the bracket or brace at the cursor. */
+  int position() {
+    return _inputPtr;
+  }
+
+  /** Moves from the start of an object to its end, given its length. */
+  void jumpOver(int objectLength) throws IOException {
+    _inputPtr += objectLength - 2;
+    nextToken();
+  }
+
+  /** Says what is wrong in our own words, since Jackson's quote the input. */
+  BadRecordException explain(JsonProcessingException failure) {
+    if (failure instanceof StreamConstraintsException) {
+      return _parsingContext.getNestingDepth() >= LIMITS.getMaxNestingDepth()
+          ? JsonCursor.tooDeep(maxDepth)
+          : new BadRecordException(
+              "the JSON has a number of more than "
+                  + LIMITS.getMaxNumberLength()
+                  + " digits or a name of more than "
+                  + LIMITS.getMaxNameLength()
+                  + " characters.");
+    } else if (failure instanceof JsonEOFException
+        || (_inputPtr >= _inputEnd && !_parsingContext.inRoot() && !endsInBracket())) {
+      return new BadRecordException(
+          "the JSON is cut off after "
+              + _inputEnd
+              + " bytes. Have the producer send each value whole, in one message.");
+    } else if (_inputBuffer[start] == 0) {
+      return new BadRecordException(
+          "the message is not JSON: it starts with a zero byte, as a schema registry's wire format does. For Avro, set input.format=avro.");
+    }
+    return new BadRecordException(
+        "the message is not valid JSON near byte "
+            + Math.min(_inputPtr, _inputEnd)
+            + ". Correct the producer, or check input.format.");
+  }
+
+  private boolean endsInBracket() {
+    return _inputBuffer[_inputEnd - 1] == '}' || _inputBuffer[_inputEnd - 1] == ']';
+  }
+}

@@ -1,0 +1,129 @@
+package io.parquetry.connect.input.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.Decimals;
+import io.parquetry.connect.buffer.IntVector;
+import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.TextValues;
+import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.Scalar;
+import java.io.IOException;
+import java.util.Base64;
+import org.apache.kafka.connect.data.Schema;
+
+/**
+ * The readers of single values of a declared type. Each takes the token that JSON has for its type
+ * directly, and any other through its text, so that {@code "23"} fills a numeric column.
+ *
+ * @param envelope whether a decimal in a string is Base64, as JsonConverter writes it, or digits
+ */
+record DeclaredScalars(TextValues texts, boolean envelope) {
+  ValueReader reader(Schema schema, ColumnType type) {
+    if (!(type instanceof Scalar scalar) || scalar == Scalar.DECIMAL_TEXT) {
+      return decimal(schema, type);
+    } else if (scalar == Scalar.JSON) {
+      boolean holdsText = schema.type() == Schema.Type.STRING;
+      return (in, token, vector, slot) -> {
+        if (holdsText && token == JsonToken.VALUE_STRING) {
+          in.copyText((BytesVector) vector, slot);
+        } else {
+          ((BytesVector) vector).set(slot, JsonText.of(in, token));
+        }
+      };
+    } else if (TextValues.isText(scalar)) {
+      return (in, token, vector, slot) -> {
+        if (token == JsonToken.VALUE_STRING) {
+          in.copyText((BytesVector) vector, slot);
+        } else {
+          fromText(scalar, in, token, vector, slot);
+        }
+      };
+    }
+    return switch (scalar) {
+      case BOOLEAN ->
+          (in, token, vector, slot) -> {
+            if (token.isBoolean()) {
+              ((IntVector) vector).set(slot, token == JsonToken.VALUE_TRUE ? 1 : 0);
+            } else {
+              fromText(scalar, in, token, vector, slot);
+            }
+          };
+      case DOUBLE ->
+          (in, token, vector, slot) -> {
+            if (JsonNumbers.fitsDouble(in, token)) {
+              ((LongVector) vector).set(slot, Double.doubleToRawLongBits(in.doubleValue()));
+            } else {
+              fromText(scalar, in, token, vector, slot);
+            }
+          };
+      case FLOAT -> (in, token, vector, slot) -> fromText(scalar, in, token, vector, slot);
+      case BYTES ->
+          (in, token, vector, slot) -> ((BytesVector) vector).set(slot, base64(scalar, in, token));
+      default ->
+          (in, token, vector, slot) -> {
+            if (token == JsonToken.VALUE_NUMBER_INT && in.isLong()) {
+              TextValues.setWhole(scalar, vector, slot, in.longValue());
+            } else {
+              fromText(scalar, in, token, vector, slot);
+            }
+          };
+    };
+  }
+
+  private ValueReader decimal(Schema schema, ColumnType type) {
+    boolean variableScale = schema.type() == Schema.Type.STRUCT;
+    int scale = variableScale ? 0 : Integer.parseInt(schema.parameters().get("scale"));
+    return (in, token, vector, slot) -> {
+      if (variableScale && token == JsonToken.START_OBJECT) {
+        readVariableScale(type, in, vector, slot);
+      } else if (envelope && !variableScale && token == JsonToken.VALUE_STRING) {
+        byte[] unscaled = base64(type, in, token);
+        Decimals.set(type, vector, slot, unscaled, 0, unscaled.length, scale);
+      } else {
+        fromText(type, in, token, vector, slot);
+      }
+    };
+  }
+
+  private static void readVariableScale(ColumnType type, JsonCursor in, Vector vector, int slot)
+      throws IOException {
+    long scale = Long.MAX_VALUE;
+    byte[] unscaled = null;
+    while (in.next() == JsonToken.FIELD_NAME) {
+      String name = in.name();
+      JsonToken token = in.next();
+      if ("scale".equals(name) && token == JsonToken.VALUE_NUMBER_INT && in.isLong()) {
+        scale = in.longValue();
+      } else if ("value".equals(name)) {
+        unscaled = base64(type, in, token);
+      } else {
+        throw TextValues.misfit(type);
+      }
+    }
+    if (unscaled == null || scale != (int) scale) {
+      throw TextValues.misfit(type);
+    }
+    Decimals.set(type, vector, slot, unscaled, 0, unscaled.length, (int) scale);
+  }
+
+  private static byte[] base64(ColumnType type, JsonCursor in, JsonToken token) throws IOException {
+    if (token != JsonToken.VALUE_STRING) {
+      throw TextValues.misfit(type);
+    }
+    try {
+      return Base64.getDecoder().decode(in.text());
+    } catch (IllegalArgumentException e) {
+      throw TextValues.misfit(Scalar.BYTES);
+    }
+  }
+
+  private void fromText(ColumnType type, JsonCursor in, JsonToken token, Vector vector, int slot)
+      throws IOException {
+    if (token.isStructStart()) {
+      throw TextValues.misfit(type);
+    }
+    texts.set(type, vector, slot, in.text());
+  }
+}

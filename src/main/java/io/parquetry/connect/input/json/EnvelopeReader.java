@@ -1,0 +1,122 @@
+package io.parquetry.connect.input.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.buffer.Utf8;
+import io.parquetry.connect.input.RowTarget;
+import io.parquetry.connect.input.json.EnvelopeSchemas.Known;
+import io.parquetry.connect.record.TextValues;
+import io.parquetry.connect.types.BadRecordException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads JsonConverter's envelopes. A schema is parsed the first time, and from then on jumped over.
+ */
+final class EnvelopeReader {
+  private static final SerializedString SCHEMA = new SerializedString("schema");
+  private static final SerializedString PAYLOAD = new SerializedString("payload");
+
+  private final EnvelopeSchemas schemas;
+
+  EnvelopeReader(TextValues texts) {
+    schemas = new EnvelopeSchemas(texts);
+  }
+
+  /**
+   * Reads a message that starts with a known schema, and checks the UTF-8 after it. Returns false
+   * if the message turns out to be anything else; the next {@link RowTarget#begin} takes back its
+   * rows.
+   */
+  boolean readIfKnown(BytesCursor in, byte[] message, RowTarget target) throws IOException {
+    if (in.advance() != JsonToken.START_OBJECT
+        || !in.nextIs(SCHEMA)
+        || in.next() != JsonToken.START_OBJECT) {
+      return false;
+    }
+    Known schema = schemas.find(message, in.position() - 1);
+    if (schema == null) {
+      return false;
+    }
+    in.jumpOver(schema.text().length);
+    Utf8.check(message, in.position(), message.length - in.position());
+    return new Pass(in, message, schema, target).readAll(true);
+  }
+
+  /** Reads a message of one envelope, or several with the same schema, from its start. */
+  void read(BytesCursor in, byte[] message, Envelope.Part first, RowTarget target)
+      throws IOException {
+    Known schema = schemas.find(message, first.from());
+    if (schema == null) {
+      schema = schemas.learn(message, first.from(), first.to());
+    }
+    in.next();
+    if (!new Pass(in, message, schema, target).readAll(false)) {
+      throw mixed();
+    }
+  }
+
+  static BadRecordException mixed() {
+    return new BadRecordException(
+        "the message starts with an envelope of schema and payload, but not all that follows has the same schema. Send each envelope as a message of its own.");
+  }
+
+  private static final class Pass {
+    private final BytesCursor in;
+    private final byte[] message;
+    private final Known schema;
+    private final RowTarget target;
+    private @Nullable GroupVector vectors;
+
+    Pass(BytesCursor in, byte[] message, Known schema, RowTarget target) {
+      this.in = in;
+      this.message = message;
+      this.schema = schema;
+      this.target = target;
+    }
+
+    /** Reads on from inside the first envelope: after its brace, or after its schema. */
+    boolean readAll(boolean afterSchema) throws IOException {
+      if (!readEnvelope(afterSchema)) {
+        return false;
+      }
+      for (JsonToken token = in.advance(); token != null; token = in.advance()) {
+        if (token != JsonToken.START_OBJECT || !readEnvelope(false)) {
+          return false;
+        }
+      }
+      if (vectors == null) {
+        target.tombstone();
+      }
+      return true;
+    }
+
+    private boolean readEnvelope(boolean afterSchema) throws IOException {
+      boolean schemaFirst = afterSchema || in.nextIs(SCHEMA);
+      if (schemaFirst
+          ? !(afterSchema || skipSchema()) || !in.nextIs(PAYLOAD)
+          : !PAYLOAD.getValue().equals(in.name())) {
+        return false;
+      }
+      JsonToken token = in.next();
+      if (token != JsonToken.VALUE_NULL) {
+        if (vectors == null) {
+          vectors = target.begin(schema.plan().schema());
+        }
+        in.startRow();
+        schema.plan().readRow(in, token, vectors);
+      }
+      return (schemaFirst || (in.nextIs(SCHEMA) && skipSchema()))
+          && in.next() == JsonToken.END_OBJECT;
+    }
+
+    private boolean skipSchema() throws IOException {
+      boolean same = in.next() == JsonToken.START_OBJECT && schema.isAt(message, in.position() - 1);
+      if (same) {
+        in.jumpOver(schema.text().length);
+      }
+      return same;
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.parquetry.connect.input.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.types.BadRecordException;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A walk over the tokens of one message, which is either bytes or the Maps of a converter. */
+interface JsonCursor {
+  /** Goes back to the start of the message. */
+  void rewind();
+
+  /** Moves to the next token; null after the last value of the message. */
+  @Nullable JsonToken advance() throws IOException;
+
+  /** Moves to the next token inside an object or array, where there is always one. */
+  default JsonToken next() throws IOException {
+    return Objects.requireNonNull(advance());
+  }
+
+  /** Moves to the next name or the end of the object, and tells whether it is the expected name. */
+  boolean nextIs(SerializableString expected) throws IOException;
+
+  /** The name at the cursor, or null at the end of an object. */
+  @Nullable String name() throws IOException;
+
+  /** Counts levels of nesting from the value at the cursor, which is a row. */
+  void startRow();
+
+  /** Whether the whole number at the cursor fits 64 bits. */
+  boolean isLong() throws IOException;
+
+  long longValue() throws IOException;
+
+  /** The nearest double to the number at the cursor. */
+  double doubleValue() throws IOException;
+
+  /** The content of a string, or a number or boolean as it is written. */
+  String text() throws IOException;
+
+  /** Fills a slot with the content of the string at the cursor. */
+  void copyText(BytesVector vector, int slot) throws IOException;
+
+  /** Moves to the last token of the value that starts at the cursor. */
+  default void skip(JsonToken token) throws IOException {
+    for (int open = token.isStructStart() ? 1 : 0; open > 0; ) {
+      JsonToken inner = next();
+      open += inner.isStructStart() ? 1 : inner.isStructEnd() ? -1 : 0;
+    }
+  }
+
+  static BadRecordException tooDeep(int maxDepth) {
+    return new BadRecordException(
+        "the value is nested more than "
+            + maxDepth
+            + " levels deep. Flatten it, or raise input.max.depth.");
+  }
+}

@@ -1,0 +1,84 @@
+package io.parquetry.connect.input.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.types.BadRecordException;
+import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.Scalar;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the values of a row that no column takes, as a JSON object of path and value. */
+final class Rescue {
+  static final Column COLUMN = new Column("_rescued", Scalar.JSON, true);
+
+  /** Each element of a list repeats the list's path, so paths can outgrow a message by far. */
+  private static final int MAX_PATH_CHARS = 16 << 20;
+
+  private @Nullable StringBuilder text;
+  private int pathChars;
+  private int rows;
+  private boolean schemaMayGrow;
+
+  void startMessage() {
+    text = null;
+    pathChars = 0;
+    rows = 0;
+    schemaMayGrow = false;
+  }
+
+  /** Takes the value at the cursor. */
+  void add(Place place, JsonCursor in, JsonToken token) throws IOException {
+    JsonText.append(in, token, entry(place));
+  }
+
+  /** Takes the value at the cursor, unless it is only nulls and brackets; tells whether it did. */
+  boolean addIfTyped(Place place, JsonCursor in, JsonToken token) throws IOException {
+    if (token == JsonToken.VALUE_NULL) {
+      return false;
+    }
+    StringBuilder value = new StringBuilder();
+    boolean typed = JsonText.append(in, token, value);
+    if (typed) {
+      entry(place).append(value);
+    }
+    return typed;
+  }
+
+  private StringBuilder entry(Place place) {
+    String path = place.path();
+    pathChars += path.length();
+    if (pathChars > MAX_PATH_CHARS) {
+      throw new BadRecordException(
+          "so many values do not fit their columns that their paths alone would take over 16 MB in _rescued. Pin the column that holds them with column.<name>.type=json.");
+    }
+    StringBuilder out = text == null ? new StringBuilder("{") : text.append(',');
+    text = out;
+    JsonText.quote(path, out);
+    return out.append(':');
+  }
+
+  /** Puts what was gathered into the row's last column. */
+  void endRow(GroupVector vectors, int row) {
+    if (text != null) {
+      ((BytesVector) vectors.child(vectors.width() - 1)).set(row, text.append('}').toString());
+      text = null;
+      rows++;
+    }
+  }
+
+  /** How many rows of the message have a rescued value. */
+  int rows() {
+    return rows;
+  }
+
+  /** Notes that a grown schema might have a column for a value of this message. */
+  void suggestGrowth() {
+    schemaMayGrow = true;
+  }
+
+  boolean schemaMayGrow() {
+    return schemaMayGrow;
+  }
+}

@@ -1,0 +1,45 @@
+package io.parquetry.connect.input.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.input.RowTarget;
+import io.parquetry.connect.types.RowSchema;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compiled schema.
+ *
+ * @param rescue null where the rows have no {@code _rescued} column
+ */
+record RowPlan(RowSchema schema, ValueReader reader, @Nullable Rescue rescue) {
+  /** Appends all rows of a message, and returns how many have a rescued value. */
+  int readMessage(JsonCursor in, RowTarget target) throws IOException {
+    if (rescue != null) {
+      rescue.startMessage();
+    }
+    JsonRows rows = new JsonRows(in, !schema.isWrapped());
+    GroupVector vectors = null;
+    for (JsonToken token = rows.next(); token != null; token = rows.next()) {
+      if (vectors == null) {
+        vectors = target.begin(schema);
+      }
+      readRow(in, token, vectors);
+    }
+    if (vectors == null && rows.sawNull()) {
+      target.tombstone();
+    }
+    return rescue == null ? 0 : rescue.rows();
+  }
+
+  void readRow(JsonCursor in, JsonToken token, GroupVector vectors) throws IOException {
+    if (schema.isWrapped()) {
+      reader.read(in, token, vectors.child(0), vectors.append());
+    } else {
+      reader.read(in, token, vectors, vectors.end());
+    }
+    if (rescue != null) {
+      rescue.endRow(vectors, vectors.count() - 1);
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package io.parquetry.connect.input.json;
+
+import io.parquetry.connect.input.InputSettings;
+import io.parquetry.connect.input.RecordReader;
+import io.parquetry.connect.input.RowTarget;
+import io.parquetry.connect.metrics.Metric;
+import io.parquetry.connect.metrics.TaskMetrics;
+import io.parquetry.connect.storage.Store;
+import io.parquetry.connect.types.RowSchema;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Reads values that a converter gives without a schema, by the same inference as JSON's bytes. */
+public final class SchemalessReader implements RecordReader {
+  private final Inference inference;
+  private final MapCursor in;
+  private final AtomicLong rescuedRows;
+
+  public SchemalessReader(InputSettings settings, Store store, TaskMetrics metrics) {
+    inference = new Inference(settings, store);
+    in = new MapCursor(settings.maxDepth());
+    rescuedRows = metrics.counter(Metric.RECORDS_RESCUED);
+  }
+
+  @Override
+  public void read(SinkRecord record, RowTarget target) throws IOException {
+    Object value = record.value();
+    boolean holdsRows =
+        value instanceof Map
+            || (value instanceof List<?> list
+                && list.stream().allMatch(row -> row == null || row instanceof Map));
+    int rescued =
+        inference.read(
+            record.topic(), in.over(holdsRows ? value : Map.of(RowSchema.VALUE, value)), target);
+    if (rescued > 0) {
+      rescuedRows.addAndGet(rescued);
+    }
+  }
+}
