@@ -71,6 +71,16 @@ public final class TimeParser {
   }
 
   /**
+   * The time, to the nanosecond.
+   *
+   * @throws BadRecordException if the value is no time
+   */
+  public Instant instant(ColumnType type, Vector vector, int index) {
+    return Instant.ofEpochMilli(epochMillis(type, vector, index))
+        .with(ChronoField.NANO_OF_SECOND, nano);
+  }
+
+  /**
    * The date exactly: text as it is written, any other value as it falls in the zone.
    *
    * @throws BadRecordException if the value is no date, or has a time of day
@@ -81,10 +91,7 @@ public final class TimeParser {
             ? written(text(vector, index))
             : null;
     if (time == null) {
-      time =
-          Instant.ofEpochMilli(epochMillis(type, vector, index))
-              .with(ChronoField.NANO_OF_SECOND, nano)
-              .atZone(settings.zone());
+      time = instant(type, vector, index).atZone(settings.zone());
     }
     long day = time.toLocalDate().toEpochDay();
     if (!time.isEqual(ZonedDateTime.of(time.toLocalDate(), LocalTime.MIDNIGHT, time.getZone()))) {
@@ -112,15 +119,15 @@ public final class TimeParser {
 
   private void read(Scalar type, Vector vector, int index) {
     switch (type) {
-      case INSTANT_MILLIS -> instant(((LongVector) vector).get(index), MILLIS);
-      case INSTANT_MICROS -> instant(((LongVector) vector).get(index), MICROS);
-      case INSTANT_NANOS -> instant(((LongVector) vector).get(index), NANOS);
+      case INSTANT_MILLIS -> counted(((LongVector) vector).get(index), MILLIS);
+      case INSTANT_MICROS -> counted(((LongVector) vector).get(index), MICROS);
+      case INSTANT_NANOS -> counted(((LongVector) vector).get(index), NANOS);
       case LOCAL_MILLIS -> local(((LongVector) vector).get(index), MILLIS);
       case LOCAL_MICROS -> local(((LongVector) vector).get(index), MICROS);
       case LOCAL_NANOS -> local(((LongVector) vector).get(index), NANOS);
       case DATE -> local(((IntVector) vector).get(index) * SECONDS_PER_DAY, 1);
-      case INT8, INT16, INT32 -> instant(((IntVector) vector).get(index), unitsPerSecond);
-      case INT64 -> instant(((LongVector) vector).get(index), unitsPerSecond);
+      case INT8, INT16, INT32 -> counted(((IntVector) vector).get(index), unitsPerSecond);
+      case INT64 -> counted(((LongVector) vector).get(index), unitsPerSecond);
       case FLOAT -> number(new BigDecimal(Float.intBitsToFloat(((IntVector) vector).get(index))));
       case DOUBLE ->
           number(BigDecimal.valueOf(Double.longBitsToDouble(((LongVector) vector).get(index))));
@@ -165,13 +172,13 @@ public final class TimeParser {
     nano = nanos.longValue() | (nanos.remainder(BigDecimal.ONE).signum() == 0 ? 0 : 1);
   }
 
-  private void instant(long count, long perSecond) {
+  private void counted(long count, long perSecond) {
     second = Math.floorDiv(count, perSecond);
     nano = Math.floorMod(count, perSecond) * (NANOS / perSecond);
   }
 
   private void local(long count, long perSecond) {
-    instant(count, perSecond);
+    counted(count, perSecond);
     second -= offsets.at(second);
   }
 

@@ -1,0 +1,129 @@
+package io.parquetry.connect.config;
+
+import com.google.re2j.Pattern;
+import io.parquetry.connect.record.ColumnPath;
+import io.parquetry.connect.record.rules.ColumnRule;
+import io.parquetry.connect.record.rules.Replacement;
+import io.parquetry.connect.types.ColumnType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the settings {@code column.<name>.*} by column, and checks them against each other. */
+final class ColumnRuleReader {
+  private final Values values;
+
+  /** The settings of each column, by their key's name, and for a replacement also its number. */
+  private final Map<List<String>, Map<String, Values.Match<?>>> columns = new LinkedHashMap<>();
+
+  ColumnRuleReader(Values values) {
+    this.values = values;
+  }
+
+  List<ColumnRule> read() {
+    for (Key<?> key : ColumnKeys.GROUP.keys()) {
+      if (key.isFamily()) {
+        values.matching(key).forEach(match -> gather(key, match));
+      }
+    }
+    List<ColumnRule> rules = columns.keySet().stream().map(this::rule).toList();
+    rules.forEach(rule -> rules.forEach(other -> check(rule, other)));
+    return rules;
+  }
+
+  private void gather(Key<?> key, Values.Match<?> match) {
+    try {
+      String id = key.name() + (match.parts().size() > 1 ? number(match) : "");
+      Values.Match<?> earlier =
+          columns
+              .computeIfAbsent(ColumnPath.parse(match.parts().get(0)), unused -> new HashMap<>())
+              .putIfAbsent(id, match);
+      if (earlier != null) {
+        values.reject(
+            match.name(), "This is another spelling of " + earlier.name() + ". Keep one of them.");
+      }
+    } catch (IllegalArgumentException e) {
+      values.reject(match.name(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  private ColumnRule rule(List<String> path) {
+    Map<String, Values.Match<?>> settings = columns.getOrDefault(path, Map.of());
+    Function<Key<?>, @Nullable Object> value =
+        key ->
+            Optional.ofNullable(settings.get(key.name()))
+                .map(Values.Match::value)
+                .filter(set -> !set.equals(""))
+                .orElse(null);
+    return new ColumnRule(
+        path,
+        (String) value.apply(ColumnKeys.ALIAS),
+        (String) value.apply(ColumnKeys.DESCRIPTION),
+        (ColumnType) value.apply(ColumnKeys.TYPE),
+        Objects.equals(value.apply(ColumnKeys.TRIM), true),
+        replacements(settings),
+        Objects.equals(value.apply(ColumnKeys.MANDATORY), true),
+        Objects.equals(value.apply(ColumnKeys.VALIDATE), true));
+  }
+
+  private List<Replacement> replacements(Map<String, Values.Match<?>> settings) {
+    List<Replacement> replacements = new ArrayList<>();
+    for (int n :
+        settings.values().stream()
+            .filter(match -> match.parts().size() > 1)
+            .mapToInt(ColumnRuleReader::number)
+            .distinct()
+            .sorted()
+            .toArray()) {
+      Values.Match<?> pattern = settings.get(ColumnKeys.PATTERN.name() + n);
+      Values.Match<?> with = settings.get(ColumnKeys.WITH.name() + n);
+      String name = Objects.requireNonNullElse(with, pattern).name();
+      String patternName = name.replaceFirst("with$", "pattern");
+      try {
+        if (pattern != null
+            && pattern.value() instanceof Pattern regex
+            && !regex.pattern().isEmpty()) {
+          replacements.add(new Replacement(regex, with == null ? "" : (String) with.value()));
+        } else if (!values.mistakes().containsKey(patternName)) {
+          values.reject(patternName, "A replacement needs a pattern. Write \\u0020 for a space.");
+        }
+      } catch (IllegalArgumentException e) {
+        values.reject(name, String.valueOf(e.getMessage()));
+      }
+    }
+    return replacements;
+  }
+
+  private void check(ColumnRule rule, ColumnRule other) {
+    List<String> path = rule.path();
+    int depth = path.size();
+    if (path.equals(other.path()) || other.path().size() < depth) {
+      return;
+    }
+    if (rule.type() != null && other.path().subList(0, depth).equals(path)) {
+      values.reject(
+          rule.key("type"),
+          "A column with a set type has no columns inside it, but there are rules for "
+              + ColumnPath.text(other.path())
+              + ".");
+    } else if (rule.alias() != null
+        && rule.alias().equalsIgnoreCase(other.alias())
+        && other.path().size() == depth
+        && other.path().subList(0, depth - 1).equals(path.subList(0, depth - 1))) {
+      values.reject(
+          rule.key("alias"),
+          other.key("alias")
+              + " gives the same name. Choose two that differ by more than letter case.");
+    }
+  }
+
+  private static int number(Values.Match<?> replacement) {
+    return Integer.parseInt(replacement.parts().get(1));
+  }
+}

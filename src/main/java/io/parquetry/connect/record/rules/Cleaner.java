@@ -1,0 +1,146 @@
+package io.parquetry.connect.record.rules;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.IntVector;
+import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.Meter;
+import io.parquetry.connect.buffer.Utf8;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.CellText;
+import io.parquetry.connect.record.Placeholder;
+import io.parquetry.connect.record.TextValues;
+import io.parquetry.connect.record.time.TimeParser;
+import io.parquetry.connect.record.time.TimeSettings;
+import io.parquetry.connect.types.BadRecordException;
+import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.Layout;
+import io.parquetry.connect.types.ListType;
+import io.parquetry.connect.types.Scalar;
+import java.io.IOException;
+import org.apache.kafka.connect.data.Schema;
+
+/** Compiles a column's trim, replacements and type, which act in that order. */
+final class Cleaner {
+  private static final JsonFactory JSON = new JsonFactory();
+
+  private final TimeParser times;
+  private final TextValues values;
+  private final BytesVector edited = new BytesVector(new Meter());
+  private final boolean changeEvents;
+
+  Cleaner(TimeSettings time, boolean changeEvents) {
+    this.times = new TimeParser(time);
+    this.values = new TextValues(time);
+    this.changeEvents = changeEvents;
+  }
+
+  Ruled clean(Ruled arrived, ColumnRule rule) {
+    ColumnType from = arrived.column().type();
+    ColumnType to = rule.type() == null ? from : rule.type();
+    if (rule.type() == null && from instanceof ListType list && arrived.rewrite() == null) {
+      return Planner.elements(arrived, list, element -> clean(element, rule));
+    } else if (rule.type() == null && from != Scalar.STRING && from != Scalar.JSON) {
+      if (rule.replacements().isEmpty()) {
+        return arrived;
+      }
+      throw new BadRecordException(
+          "it has a replacement, but is not text. Set "
+              + rule.key("type")
+              + ", for example to string.");
+    } else if (from.equals(to) && !rule.editsText()) {
+      return arrived;
+    }
+    Column column = arrived.column().withType(to);
+    if (!isNeverBlank(from, rule) && to != Scalar.STRING && to != Scalar.BYTES) {
+      column = column.asOptional();
+    }
+    Schema schema = arrived.schema();
+    if (schema != null && !column.equals(arrived.column())) {
+      schema = RuledSchemas.pinned(column);
+    }
+    // The type that a rule sets wins over the one in the source database.
+    column =
+        new Column(
+            column.name(),
+            to,
+            column.optional(),
+            column.description(),
+            rule.type() == null ? column.sourceType() : null);
+    return new Ruled(column, schema, rewrite(from, to, rule), arrived.source());
+  }
+
+  private static boolean isNeverBlank(ColumnType type, ColumnRule rule) {
+    return rule.replacements().isEmpty()
+        && (!(type instanceof Scalar) || type.layout() != Layout.BYTES);
+  }
+
+  private Rewrite rewrite(ColumnType from, ColumnType to, ColumnRule rule) {
+    if (isTime(to) && isNeverBlank(from, rule)) {
+      return (source, index, target, slot) -> setTime(from, source, index, target, slot);
+    }
+    boolean mayBeUnavailable =
+        changeEvents
+            && from instanceof Scalar
+            && to instanceof Scalar
+            && to.layout() == Layout.BYTES;
+    Placeholder placeholder = Placeholder.of(mayBeUnavailable ? from : Scalar.BOOLEAN);
+    return (source, index, target, slot) -> {
+      if (placeholder.isAt(source, index)) {
+        target.copy(slot, source, index);
+      } else {
+        set(to, rule.edit(text(from, source, index)), target, slot);
+      }
+    };
+  }
+
+  private static String text(ColumnType type, Vector vector, int index) {
+    if (type == Scalar.BYTES && vector instanceof BytesVector bytes) {
+      return Utf8.decode(bytes.data(), bytes.start(index), bytes.length(index));
+    }
+    return CellText.of(type, vector, index);
+  }
+
+  private void set(ColumnType type, String text, Vector target, int slot) {
+    if (type == Scalar.STRING || type == Scalar.BYTES) {
+      ((BytesVector) target).set(slot, text);
+    } else if (text.isBlank()) {
+      return;
+    } else if (isTime(type)) {
+      edited.truncate(0);
+      edited.set(0, text);
+      setTime(Scalar.STRING, edited, 0, target, slot);
+    } else if (type == Scalar.JSON && !isJson(text)) {
+      throw new BadRecordException(
+          "the text is not JSON. Correct the value, or set the column's type to string.");
+    } else if (type == Scalar.TIME_MICROS && !text.contains(":")) {
+      throw new BadRecordException(
+          "the value is not a time of day such as 23:59:59. Correct the value, or the column's type.");
+    } else {
+      values.set(type, target, slot, text);
+    }
+  }
+
+  private static boolean isTime(ColumnType type) {
+    return type == Scalar.DATE || type == Scalar.INSTANT_MICROS;
+  }
+
+  private void setTime(ColumnType from, Vector source, int index, Vector target, int slot) {
+    if (target instanceof IntVector days) {
+      days.set(slot, times.epochDay(from, source, index));
+    } else {
+      ((LongVector) target).set(slot, times.epochMicros(from, source, index));
+    }
+  }
+
+  private static boolean isJson(String text) {
+    try (JsonParser parser = JSON.createParser(text)) {
+      parser.nextToken();
+      return parser.skipChildren().nextToken() == null;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

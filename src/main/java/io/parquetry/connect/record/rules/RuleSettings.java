@@ -1,0 +1,68 @@
+package io.parquetry.connect.record.rules;
+
+import io.parquetry.connect.record.filter.Filter;
+import io.parquetry.connect.record.time.TimeSettings;
+import io.parquetry.connect.types.ColumnType;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The column rules of a connector.
+ *
+ * @param columns the top-level columns to keep, in order; empty for all
+ */
+public record RuleSettings(
+    List<String> columns, List<ColumnRule> rules, @Nullable Filter filter, TimeSettings time) {
+  public static final RuleSettings NONE =
+      new RuleSettings(List.of(), List.of(), null, TimeSettings.DEFAULT);
+
+  public RuleSettings {
+    columns = List.copyOf(columns);
+    rules = List.copyOf(rules);
+  }
+
+  public boolean isEmpty() {
+    return columns.isEmpty() && rules.isEmpty() && filter == null;
+  }
+
+  /** The types that the user has set, by path. A list adds no name to a path. */
+  public Map<List<String>, ColumnType> pinnedTypes() {
+    Map<List<String>, ColumnType> types = new LinkedHashMap<>();
+    for (ColumnRule rule : rules) {
+      if (rule.type() != null) {
+        types.put(rule.path(), rule.type());
+      }
+    }
+    return types;
+  }
+
+  /** The top-level columns that the rules look at or keep; empty if that is all of them. */
+  public Set<String> columnsRead() {
+    Set<String> names = new LinkedHashSet<>(columns);
+    if (!columns.isEmpty()) {
+      rules.forEach(rule -> names.add(rule.path().get(0)));
+      if (filter != null) {
+        filter.columns().forEach(path -> names.add(path.get(0)));
+      }
+    }
+    return names;
+  }
+
+  /** Those of some top-level names that mean the same column before and after the aliases. */
+  public Set<String> unaffectedByAliases(Set<String> names) {
+    Set<String> unaffected = new LinkedHashSet<>(names);
+    for (ColumnRule rule : rules) {
+      if (rule.path().size() == 1
+          && rule.alias() != null
+          && !rule.alias().equals(rule.path().get(0))) {
+        unaffected.remove(rule.path().get(0));
+        unaffected.remove(rule.alias());
+      }
+    }
+    return unaffected;
+  }
+}

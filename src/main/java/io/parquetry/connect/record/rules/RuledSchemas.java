@@ -1,0 +1,125 @@
+package io.parquetry.connect.record.rules;
+
+import io.parquetry.connect.types.ArrivalTypes;
+import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.GroupType;
+import io.parquetry.connect.types.ListType;
+import io.parquetry.connect.types.MapType;
+import io.parquetry.connect.types.Scalar;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.data.ConnectSchema;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a Connect schema true to its column as rules change that: the footer stores it. */
+final class RuledSchemas {
+
+  private RuledSchemas() {}
+
+  static @Nullable Schema struct(@Nullable Schema arrived, List<Ruled> columns) {
+    if (arrived == null) {
+      return null;
+    }
+    List<Field> fields = new ArrayList<>();
+    for (Ruled ruled : columns) {
+      if (ruled.schema() != null) {
+        fields.add(
+            new Field(
+                ruled.column().name(), fields.size(), unlooped(ruled.schema(), ruled.column())));
+      }
+    }
+    return withParts(arrived, fields, null, null);
+  }
+
+  static @Nullable Schema list(@Nullable Schema arrived, Ruled element) {
+    return arrived == null ? null : withParts(arrived, null, null, element.schema());
+  }
+
+  static @Nullable Schema described(@Nullable Schema schema, String doc) {
+    if (schema == null) {
+      return null;
+    }
+    Schema.Type type = schema.type();
+    return new ConnectSchema(
+        type,
+        schema.isOptional(),
+        type.isPrimitive() ? schema.defaultValue() : null,
+        schema.name(),
+        schema.version(),
+        doc,
+        schema.parameters(),
+        type == Schema.Type.STRUCT ? schema.fields() : null,
+        type == Schema.Type.MAP ? schema.keySchema() : null,
+        type == Schema.Type.MAP || type == Schema.Type.ARRAY ? schema.valueSchema() : null);
+  }
+
+  /** The schema of a column whose type a rule can set. */
+  static Schema pinned(Column column) {
+    ColumnType type = column.type();
+    SchemaBuilder builder =
+        type instanceof io.parquetry.connect.types.DecimalType decimal
+            ? org.apache.kafka.connect.data.Decimal.builder(decimal.scale())
+                .parameter(ArrivalTypes.PRECISION_PARAMETER, String.valueOf(decimal.precision()))
+            : ArrivalTypes.NAMED.stream()
+                .filter(named -> named.type() == type)
+                .map(named -> SchemaBuilder.type(named.underlying()).name(named.name()).version(1))
+                .findFirst()
+                .orElseGet(
+                    () ->
+                        SchemaBuilder.type(
+                            type == Scalar.FLOAT
+                                ? Schema.Type.FLOAT32
+                                : type == Scalar.DOUBLE
+                                    ? Schema.Type.FLOAT64
+                                    : Schema.Type.valueOf(type.toString())));
+    return (column.optional() ? builder.optional() : builder).doc(column.description()).build();
+  }
+
+  /**
+   * Where a struct held itself, it holds JSON text: the ruled struct is no longer the inner one.
+   */
+  private static Schema unlooped(Schema schema, Column column) {
+    ColumnType type = column.type();
+    if (ArrivalTypes.column(column.name(), schema).type().equals(type)) {
+      return schema;
+    } else if (type instanceof GroupType group) {
+      return withParts(
+          schema,
+          schema.fields().stream()
+              .map(
+                  field ->
+                      new Field(
+                          field.name(),
+                          field.index(),
+                          unlooped(field.schema(), group.columns().get(field.index()))))
+              .toList(),
+          null,
+          null);
+    } else if (type instanceof ListType list) {
+      return withParts(schema, null, null, unlooped(schema.valueSchema(), list.element()));
+    } else if (type instanceof MapType map) {
+      return withParts(
+          schema, null, schema.keySchema(), unlooped(schema.valueSchema(), map.value()));
+    }
+    return type == Scalar.JSON ? RuledSchemas.pinned(column) : schema;
+  }
+
+  private static Schema withParts(
+      Schema schema, @Nullable List<Field> fields, @Nullable Schema key, @Nullable Schema value) {
+    return new ConnectSchema(
+        schema.type(),
+        schema.isOptional(),
+        null,
+        schema.name(),
+        schema.version(),
+        schema.doc(),
+        schema.parameters(),
+        fields,
+        key,
+        value);
+  }
+}

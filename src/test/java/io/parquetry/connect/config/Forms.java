@@ -1,0 +1,34 @@
+package io.parquetry.connect.config;
+
+import io.parquetry.connect.record.rules.RuleSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigValue;
+
+/** Reads single groups of keys from {@code name=value} texts, for the tests of other packages. */
+public final class Forms {
+  static final ConfigForm<RuleSettings> RULES =
+      new ConfigForm<>(List.of(TimeKeys.GROUP, ColumnKeys.GROUP), ColumnKeys::read);
+
+  private Forms() {}
+
+  public static RuleSettings rules(String... settings) {
+    return RULES.parse(map(settings));
+  }
+
+  static Map<String, String> map(String... settings) {
+    return Stream.of(settings)
+        .map(setting -> setting.split("=", 2))
+        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+  }
+
+  /** The mistakes, by key. */
+  static Map<String, String> mistakes(ConfigForm<?> form, String... settings) {
+    return form.validate(map(settings), sound -> Map.of()).configValues().stream()
+        .filter(value -> !value.errorMessages().isEmpty())
+        .collect(
+            Collectors.toMap(ConfigValue::name, value -> String.join(" ", value.errorMessages())));
+  }
+}
