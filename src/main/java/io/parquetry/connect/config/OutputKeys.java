@@ -1,0 +1,116 @@
+package io.parquetry.connect.config;
+
+import io.parquetry.connect.format.raw.RawSettings;
+import io.parquetry.connect.record.Selector;
+import io.parquetry.connect.sink.files.OutputSettings;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+
+/** The choice between Parquet and raw files, and the settings of raw ones. */
+final class OutputKeys {
+  private static final Key<Format> FORMAT =
+      Key.of(
+              "output.format",
+              "Output format",
+              Parsers.choice(Format.class),
+              "`parquet`, or `raw` for files of each record's text or bytes.")
+          .orElse("parquet")
+          .with(Importance.MEDIUM);
+  static final Key<Selector> DATA =
+      Key.of(
+              "raw.data",
+              "Raw data",
+              Selector::parse,
+              "The selector of the text or bytes to write. A struct of one field needs none. Bytes are written as they are.")
+          .orElse("value");
+  private static final Key<Charset> ENCODING =
+      Key.of(
+              "raw.encoding",
+              "Raw encoding",
+              OutputKeys::encoding,
+              "The encoding of text. A character that it cannot hold makes the record bad.")
+          .orElse("UTF-8");
+  private static final Key<String> HEADER_ROW =
+      Key.of(
+          "raw.header.row",
+          "Raw header row",
+          Parsers.escapedText(),
+          "The first line of every file.");
+  private static final Key<String> TERMINATOR =
+      Key.of(
+              "raw.terminator",
+              "Raw terminator",
+              Parsers.escapedText(),
+              "Ends the header and every record. Empty: nothing does.")
+          .orElse("\\n");
+
+  static final KeyGroup GROUP =
+      KeyGroup.of("Output format", FORMAT, DATA, ENCODING, HEADER_ROW, TERMINATOR);
+
+  private OutputKeys() {}
+
+  static boolean isRaw(Values values) {
+    return values.find(FORMAT) == Format.RAW;
+  }
+
+  static OutputSettings read(Values values) {
+    if (values.get(FORMAT) == Format.PARQUET) {
+      refuseChanged(
+          values,
+          List.of(DATA, ENCODING, HEADER_ROW, TERMINATOR),
+          "This setting needs output.format=raw.");
+      return new OutputSettings.Parquet(ParquetKeys.read(values));
+    }
+    refuseChanged(values, ParquetKeys.GROUP.keys(), "This setting needs output.format=parquet.");
+    refuseChanged(
+        values,
+        ShapeKeys.GROUP.keys().stream()
+            .filter(key -> Set.of("members", "type.mapping").contains(key.name()))
+            .toList(),
+        "A raw file has no columns. Remove this setting, or set output.format=parquet.");
+    if ("write".equalsIgnoreCase(values.text("tombstones"))) {
+      values.reject("tombstones", "A raw file cannot hold a tombstone. Expected skip or fail.");
+    }
+    Charset encoding = values.get(ENCODING);
+    for (Key<String> key : List.of(HEADER_ROW, TERMINATOR)) {
+      if (!encoding.newEncoder().canEncode(Objects.requireNonNullElse(values.find(key), ""))) {
+        values.reject(
+            key,
+            "Expected text that " + encoding.name() + " can hold. Change it, or raw.encoding.");
+      }
+    }
+    return new OutputSettings.Raw(
+        values.get(DATA),
+        new RawSettings(
+            encoding,
+            values.find(HEADER_ROW),
+            values.isCleared(TERMINATOR) ? "" : values.get(TERMINATOR)));
+  }
+
+  /** A form sends every default back, so only another value is a mistake. */
+  private static void refuseChanged(Values values, List<Key<?>> keys, String message) {
+    keys.stream()
+        .filter(
+            key ->
+                values.isSet(key)
+                    && !String.valueOf(values.text(key.name())).equalsIgnoreCase(key.defaultText()))
+        .forEach(key -> values.reject(key, message));
+  }
+
+  private static Charset encoding(String text) {
+    if (!text.matches("\\p{Alnum}[\\w.:+-]*")
+        || !Charset.isSupported(text)
+        || !Charset.forName(text).canEncode()) {
+      throw Parsers.expected("an encoding such as UTF-8, UTF-16LE or ISO-8859-1", text);
+    }
+    return Charset.forName(text);
+  }
+
+  private enum Format {
+    PARQUET,
+    RAW
+  }
+}

@@ -1,0 +1,79 @@
+package io.parquetry.connect.config;
+
+import io.parquetry.connect.input.InputSettings;
+import io.parquetry.connect.path.LayoutSettings;
+import io.parquetry.connect.path.Template;
+import io.parquetry.connect.record.Selector;
+import io.parquetry.connect.record.ShapeSettings;
+import io.parquetry.connect.record.rules.RuleSettings;
+import io.parquetry.connect.sink.CommitSettings;
+import io.parquetry.connect.sink.files.OutputSettings;
+import io.parquetry.connect.sink.files.WritingSettings;
+import io.parquetry.connect.storage.StorageSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** The sink connector's settings, by the package that owns each. */
+public record SinkConfig(StorageSettings storage, CommitSettings commit, WritingSettings writing) {
+
+  public static final ConfigForm<SinkConfig> FORM =
+      new ConfigForm<>(
+          List.of(
+              StorageKeys.SINK_GROUP,
+              LayoutKeys.GROUP,
+              TimeKeys.GROUP,
+              RolloverKeys.GROUP,
+              ShapeKeys.GROUP,
+              OutputKeys.GROUP,
+              ParquetKeys.GROUP,
+              InputKeys.GROUP,
+              ColumnKeys.GROUP),
+          SinkConfig::read);
+
+  private static SinkConfig read(Values values) {
+    StorageSettings storage = values.section(StorageKeys::readForSink);
+    InputSettings input = values.section(InputKeys::read);
+    RuleSettings rules = values.section(ColumnKeys::read);
+    ShapeSettings shape = values.section(ShapeKeys::read);
+    OutputSettings output = values.section(OutputKeys::read);
+    LayoutKeys.check(values, storage);
+    if (shape != null && shape.formatAs() == ShapeSettings.FormatAs.RECORD) {
+      refuseChangeMetadata(values);
+    }
+
+    LayoutSettings layout = LayoutKeys.read(values, OutputKeys.isRaw(values), Values.needed(rules));
+    CommitSettings commit =
+        new CommitSettings(
+            Objects.requireNonNullElse(values.text("name"), ""),
+            values.get(RolloverKeys.INTERVAL),
+            RolloverKeys.records(values),
+            Values.needed(storage).retryTimeout(),
+            values.get(LayoutKeys.OVERWRITE),
+            layout.fileName().holds(Template.Token.ID),
+            layout.allowedBuckets());
+    return new SinkConfig(
+        Values.needed(storage),
+        commit,
+        new WritingSettings(
+            Values.needed(input),
+            Values.needed(rules),
+            Values.needed(shape),
+            layout,
+            Values.needed(output),
+            RolloverKeys.read(values)));
+  }
+
+  private static void refuseChangeMetadata(Values values) {
+    Map<Key<?>, List<Selector>> selectors = LayoutKeys.selectors(values);
+    selectors.put(OutputKeys.DATA, Stream.ofNullable(values.find(OutputKeys.DATA)).toList());
+    selectors.forEach(
+        (key, used) -> {
+          if (used.stream().anyMatch(selector -> selector.kind() == Selector.Kind.METADATA)) {
+            values.reject(
+                key, "metadata.* needs change events. Set format.as to table, native or map.");
+          }
+        });
+  }
+}

@@ -1,0 +1,34 @@
+package io.parquetry.connect.path;
+
+import io.parquetry.connect.record.Selector;
+import io.parquetry.connect.record.time.TimeSettings;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where files go.
+ *
+ * @param bucket null for the store of {@code storage.url}
+ * @param schemaFile null if no schema files are written
+ * @param timeSource null for the wall clock
+ * @param nullValue stands for a null, missing or empty value
+ * @param skippedColumns the top-level columns that are left out of files, since the path has them
+ */
+public record LayoutSettings(
+    Template directory,
+    Template fileName,
+    @Nullable Template bucket,
+    List<String> allowedBuckets,
+    @Nullable Template schemaFile,
+    @Nullable Selector timeSource,
+    TimeSettings time,
+    String nullValue,
+    Set<String> skippedColumns) {
+
+  Stream<Template> templates() {
+    return Stream.of(directory, fileName, bucket, schemaFile).filter(Objects::nonNull);
+  }
+}

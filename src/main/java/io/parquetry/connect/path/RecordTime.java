@@ -1,0 +1,61 @@
+package io.parquetry.connect.path;
+
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.Picker;
+import io.parquetry.connect.record.Row;
+import io.parquetry.connect.record.Selector;
+import io.parquetry.connect.record.time.TimeParser;
+import io.parquetry.connect.types.BadRecordException;
+import io.parquetry.connect.types.ColumnType;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.function.Function;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** The time of a record, by {@code time.source}. */
+final class RecordTime {
+  /** Stands for a null or missing time. */
+  static final long NONE = Long.MIN_VALUE;
+
+  /** A little inside the years 1 to 9999 in every zone. */
+  private static final long EARLIEST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
+
+  private static final long LATEST = Instant.parse("+10000-01-01T00:00:00Z").toEpochMilli();
+
+  private final @Nullable Picker picker;
+  private final TimeParser parser;
+  private final Clock clock;
+
+  RecordTime(LayoutSettings layout, Function<Selector, Picker> pickers, Clock clock) {
+    Selector source = layout.timeSource();
+    this.picker = source == null ? null : pickers.apply(source);
+    this.parser = new TimeParser(layout.time());
+    this.clock = clock;
+  }
+
+  long epochMillis(SinkRecord record, Row row) {
+    if (picker == null) {
+      return clock.millis();
+    }
+    Cell cell = picker.pick(record, row);
+    ColumnType type = cell.type();
+    if (type == null
+        || cell.isNull()
+        || (cell.vector() instanceof BytesVector text && text.length(cell.index()) == 0)) {
+      return NONE;
+    }
+    long millis;
+    try {
+      millis = parser.epochMillis(type, cell.vector(), cell.index());
+    } catch (BadRecordException e) {
+      throw new BadRecordException("time.source gives no time: " + e.getMessage());
+    }
+    if (millis < EARLIEST || millis >= LATEST) {
+      throw new BadRecordException(
+          "time.source gives a time outside the years 1 to 9999. If it is an epoch number, check time.unit.");
+    }
+    return millis;
+  }
+}

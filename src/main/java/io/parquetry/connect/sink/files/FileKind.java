@@ -1,0 +1,74 @@
+package io.parquetry.connect.sink.files;
+
+import io.parquetry.connect.buffer.Growth;
+import io.parquetry.connect.format.FileFormat;
+import io.parquetry.connect.types.FileSchema;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** What all files of one file schema have in common. */
+final class FileKind {
+  private static final int FINGERPRINT_BYTES = 8;
+
+  private final FileSchema schema;
+  private final @Nullable Object lineage;
+  private @Nullable Description description;
+  private volatile double encodedPerRawByte = Double.NaN;
+
+  FileKind(FileSchema schema, @Nullable Object lineage) {
+    this.schema = schema;
+    this.lineage = lineage;
+  }
+
+  FileSchema schema() {
+    return schema;
+  }
+
+  /** Whether the schema is inferred, and so may have later stages. */
+  boolean canGrow() {
+    return lineage != null;
+  }
+
+  boolean isLaterStageOf(FileKind earlier) {
+    return lineage != null
+        && lineage.equals(earlier.lineage)
+        && schema.name().equals(earlier.schema.name())
+        && Growth.leads(earlier.schema.columns(), schema.columns());
+  }
+
+  /** How much the values shrank in the latest file of this kind, or the given guess before that. */
+  double encodedPerRawByte(double guess) {
+    double ratio = encodedPerRawByte;
+    return Double.isNaN(ratio) ? guess : ratio;
+  }
+
+  void observe(long encodedBytes, long rawBytes) {
+    encodedPerRawByte = (double) encodedBytes / Math.max(1, rawBytes);
+  }
+
+  /** The schema file's content, or null if the format has none. */
+  synchronized @Nullable Description description(FileFormat format) {
+    if (description == null) {
+      description = format.describe(schema).map(FileKind::describe).orElse(null);
+    }
+    return description;
+  }
+
+  private static Description describe(String text) {
+    byte[] content = text.getBytes(StandardCharsets.UTF_8);
+    try {
+      return new Description(
+          content,
+          HexFormat.of()
+              .formatHex(
+                  MessageDigest.getInstance("SHA-256").digest(content), 0, FINGERPRINT_BYTES));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256", e);
+    }
+  }
+
+  record Description(byte[] content, String fingerprint) {}
+}

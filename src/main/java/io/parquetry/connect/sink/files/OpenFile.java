@@ -1,0 +1,200 @@
+package io.parquetry.connect.sink.files;
+
+import io.parquetry.connect.buffer.Backlog;
+import io.parquetry.connect.buffer.Batch;
+import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.buffer.Growth;
+import io.parquetry.connect.commit.PendingFile;
+import io.parquetry.connect.path.Route;
+import io.parquetry.connect.types.GroupType;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one Kafka partition, route and schema that are not yet in staging, as the task's
+ * thread sees them.
+ *
+ * <p>Rows go into a batch. Full batches wait in a backlog, which may spill, until the file is
+ * closed; a large file instead streams them to its {@link FileJob} as they come. Until then, an
+ * open file is nothing but its vectors.
+ */
+final class OpenFile {
+  /** This object, its backlog, its job at the commit, and their places in lists. */
+  static final long OVERHEAD = 256;
+
+  private static final int ROWS_BETWEEN_SIZE_CHECKS = 64;
+
+  private final Workshop shop;
+  private final Round round;
+  private final Route route;
+  private FileKind kind;
+  private Backlog backlog;
+  private @Nullable Batch batch;
+  private @Nullable FileJob stream;
+  private long streamedBytes;
+  private long accountedBytes;
+  private int keptRows;
+  private int nextSizeCheck;
+
+  OpenFile(Workshop shop, Round round, Route route, FileKind kind) {
+    this.shop = shop;
+    this.round = round;
+    this.route = route;
+    this.kind = kind;
+    backlog = new Backlog(round.spillFile());
+  }
+
+  Route route() {
+    return route;
+  }
+
+  FileKind kind() {
+    return kind;
+  }
+
+  /** The vectors to append to. What is appended counts only after {@link #keep}. */
+  GroupVector rows() {
+    if (batch == null) {
+      batch = new Batch(kind.schema().columns());
+    }
+    return batch.rows();
+  }
+
+  /** Takes back what was appended since the last record that was kept. */
+  void rollBack() {
+    if (batch != null) {
+      batch.rows().truncate(keptRows);
+      account();
+    }
+  }
+
+  /** Keeps the rows of a record, and returns whether the file has now reached its size. */
+  boolean keep(long offset) {
+    Batch current = batch;
+    if (current == null || current.rows().count() == keptRows) {
+      return false;
+    }
+    current.cover(offset);
+    keptRows = current.rows().count();
+    // Measuring walks all columns. Vectors that have not grown are within twice the last measure.
+    if (!account() && keptRows < nextSizeCheck) {
+      return false;
+    }
+    nextSizeCheck = keptRows + Math.min(ROWS_BETWEEN_SIZE_CHECKS, 1 + keptRows / 8);
+    long full = shop.batchBytes();
+    if (current.heapBytes() < full || current.rows().usedBytes() < full) {
+      return false;
+    }
+    seal();
+    // One huge record should not size the batches after it.
+    batch = current.heapBytes() < 4 * full ? current.successor() : null;
+    if (stream == null && shop.mayStream(kind, backlog.rawBytes())) {
+      stream = new FileJob(shop, round.claim(), route, kind);
+      shop.streams().add(this);
+    }
+    handOver();
+    double ratio =
+        stream == null
+            ? kind.encodedPerRawByte(1)
+            : stream.encodedPerRawByte() > 0
+                ? stream.encodedPerRawByte()
+                : kind.encodedPerRawByte(0);
+    return (streamedBytes + backlog.rawBytes()) * ratio >= shop.rolloverSize();
+  }
+
+  /**
+   * Takes on another kind, if the rows so far can come along exactly: the same schema made anew, or
+   * a later stage of an inferred one.
+   */
+  boolean become(FileKind later) throws IOException {
+    if (later.schema().equals(kind.schema())) {
+      kind = later;
+      return true;
+    }
+    if (stream != null
+        || (batch != null && batch.rows().count() > keptRows)
+        || !later.isLaterStageOf(kind)) {
+      return false;
+    }
+    seal();
+    account();
+    GroupType columns = later.schema().columns();
+    if (Growth.widens(kind.schema().columns(), columns)) {
+      try {
+        backlog.forEach(earlier -> Growth.adapt(earlier, columns));
+      } catch (ArithmeticException wouldRound) {
+        return false;
+      }
+    }
+    kind = later;
+    return true;
+  }
+
+  long heapBytes() {
+    return accountedBytes;
+  }
+
+  /** Frees this file's vectors, and returns false if the spill space had no room for them all. */
+  boolean evict() {
+    seal();
+    if (stream == null) {
+      try {
+        backlog.spill();
+      } catch (IOException e) {
+        round.claim().fail(e);
+      }
+    }
+    handOver();
+    return accountedBytes == 0;
+  }
+
+  /** Ends the row group of a file that streams. */
+  void flush() {
+    if (stream != null) {
+      stream.flush();
+    }
+  }
+
+  /** Hands the rest to the pool. The file takes no more rows. */
+  CompletableFuture<List<PendingFile>> close(long overheadBytes) {
+    seal();
+    shop.memory().vectors.add(-accountedBytes);
+    accountedBytes = 0;
+    shop.streams().remove(this);
+    return (stream != null ? stream : new FileJob(shop, round.claim(), route, kind))
+        .finish(backlog, overheadBytes);
+  }
+
+  private void seal() {
+    if (batch != null && keptRows > 0) {
+      backlog.add(batch);
+    }
+    batch = null;
+    keptRows = 0;
+    nextSizeCheck = 0;
+  }
+
+  private void handOver() {
+    if (stream != null && !backlog.isEmpty()) {
+      streamedBytes += backlog.rawBytes();
+      Backlog full = backlog;
+      backlog = new Backlog(round.spillFile());
+      account();
+      stream.write(full);
+    } else {
+      account();
+    }
+  }
+
+  /** Brings the budget up to date, and returns whether that changed it. */
+  private boolean account() {
+    long change = backlog.heapBytes() + (batch == null ? 0 : batch.heapBytes()) - accountedBytes;
+    if (change != 0) {
+      shop.memory().vectors.add(change);
+      accountedBytes += change;
+    }
+    return change != 0;
+  }
+}

@@ -1,0 +1,66 @@
+package io.parquetry.connect.sink.files;
+
+import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.buffer.Meter;
+import io.parquetry.connect.types.RowSchema;
+import java.util.IdentityHashMap;
+
+/** The vectors into which one record is read, when its rows cannot go straight to their file. */
+final class Scratch {
+  /** Emptying vectors walks all columns, so it is done once in a while. */
+  private static final int MAX_ROWS = 32;
+
+  private static final long MAX_BYTES = 4 << 20;
+
+  private final IdentityHashMap<RowSchema, GroupVector> bySchema = new IdentityHashMap<>();
+  private Meter meter = new Meter();
+  private RowSchema schema = RowSchema.UNKNOWN;
+  private GroupVector vectors = GroupVector.of(schema.columns(), meter);
+  private int firstRow;
+  private boolean inUse;
+
+  GroupVector begin(RowSchema next) {
+    if (next != schema) {
+      schema = next;
+      vectors = bySchema.computeIfAbsent(next, unused -> GroupVector.of(next.columns(), meter));
+    }
+    if (vectors.count() >= MAX_ROWS) {
+      vectors.truncate(0);
+    }
+    firstRow = vectors.count();
+    inUse = true;
+    return vectors;
+  }
+
+  GroupVector vectors() {
+    return vectors;
+  }
+
+  int firstRow() {
+    return firstRow;
+  }
+
+  /** One past the current record's last row. */
+  int endRow() {
+    return inUse ? vectors.count() : firstRow;
+  }
+
+  /** Drops a record that has not ended, and may have been read only in part. */
+  void takeBack() {
+    if (inUse) {
+      vectors.truncate(firstRow);
+      end();
+    }
+  }
+
+  /** Lets go of the current record, and of the memory that a large one or many schemas took. */
+  void end() {
+    inUse = false;
+    if (meter.bytes() > MAX_BYTES) {
+      bySchema.clear();
+      meter = new Meter();
+      schema = RowSchema.UNKNOWN;
+      vectors = GroupVector.of(schema.columns(), meter);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.parquetry.connect.sink.files;
+
+import io.parquetry.connect.buffer.MemoryBudget;
+import io.parquetry.connect.buffer.SpillSpace;
+import io.parquetry.connect.format.FileFormat;
+import io.parquetry.connect.storage.Store;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/**
+ * What the open files of one task share.
+ *
+ * @param streams the files that are being encoded while they still take rows
+ */
+record Workshop(
+    Store store,
+    FileFormat format,
+    SchemaFiles schemaFiles,
+    Executor pool,
+    MemoryBudget memory,
+    SpillSpace spill,
+    long rolloverSize,
+    Set<OpenFile> streams) {
+  private static final long MAX_BATCH_BYTES = 512 << 10;
+
+  /** A row group should not come out smaller than this for want of memory. */
+  private static final long STREAM_BYTES = 8 << 20;
+
+  /** The size at which a batch is sealed: small enough for the CPU's cache and for every limit. */
+  long batchBytes() {
+    return Math.min(MAX_BATCH_BYTES, Math.min(rolloverSize, memory.limit()) / 16);
+  }
+
+  /**
+   * Whether a file should start to be encoded as it fills. That spares it the spill, but holds an
+   * upload and a row group's memory, so only a few large files may. An inferred schema waits
+   * longer, since its growth can join a file only until then.
+   */
+  boolean mayStream(FileKind kind, long rawBytes) {
+    long enough =
+        Math.min(
+            rolloverSize / 4,
+            kind.canGrow() ? memory.limit() / 4 : Math.min(STREAM_BYTES, memory.limit() / 8));
+    return rawBytes >= enough
+        && streams.size() < Math.max(1, memory.encodersShare() / STREAM_BYTES);
+  }
+}

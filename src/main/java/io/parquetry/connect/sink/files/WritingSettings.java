@@ -1,0 +1,15 @@
+package io.parquetry.connect.sink.files;
+
+import io.parquetry.connect.input.InputSettings;
+import io.parquetry.connect.path.LayoutSettings;
+import io.parquetry.connect.record.ShapeSettings;
+import io.parquetry.connect.record.rules.RuleSettings;
+
+/** Everything between a record and its staged file. */
+public record WritingSettings(
+    InputSettings input,
+    RuleSettings rules,
+    ShapeSettings shape,
+    LayoutSettings layout,
+    OutputSettings output,
+    BufferSettings buffers) {}
