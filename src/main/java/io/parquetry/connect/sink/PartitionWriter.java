@@ -6,12 +6,9 @@ import io.parquetry.connect.commit.Position;
 import io.parquetry.connect.metrics.Metric;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One Kafka partition's life in a task: claim, take, commit, and after any failure recover. Only
@@ -21,7 +18,6 @@ import org.slf4j.LoggerFactory;
  * current claim, or lies at or above a rewind.
  */
 final class PartitionWriter {
-  private static final Logger LOG = LoggerFactory.getLogger(PartitionWriter.class);
   static final long NOTHING_WAITS = Long.MAX_VALUE;
 
   /** With more commits under way than this, the partition is paused. */
@@ -31,12 +27,10 @@ final class PartitionWriter {
   private final TaskParts task;
   private final ReadPosition position;
   private final Retries retries;
-  private final AtomicLong skipped;
   private @Nullable CompletableFuture<Claim> claiming;
   private @Nullable ClaimWriter writer;
   private @Nullable Dropped dropped;
   private boolean paused;
-  private boolean warnedOfSkip;
 
   /** Records that a recovery dropped, and that are still to be published. */
   private record Dropped(long endOffset, long waitingSince) {}
@@ -47,7 +41,6 @@ final class PartitionWriter {
     this.position = new ReadPosition(new OffsetCalls(task.settings().connector(), partition));
     this.retries =
         new Retries(partition, task.settings().retryTimeout(), task.scheduler().random());
-    this.skipped = task.metrics().counter(Metric.RECORDS_SKIPPED);
   }
 
   void open() {
@@ -193,17 +186,9 @@ final class PartitionWriter {
 
   private void skip(SinkRecord record, Position committed) {
     position.requireCommitted(record, committed);
-    skipped.incrementAndGet();
+    task.skipped().add(partition, record.originalKafkaOffset(), committed.nextOffset());
     if (record.originalKafkaOffset() == committed.nextOffset() - 1) {
       task.context().requestCommit();
-    }
-    if (!warnedOfSkip) {
-      warnedOfSkip = true;
-      LOG.warn(
-          "Skipping offsets {} to {} of {}, which are already written. This is normal after a restart or a rebalance. To write them again on purpose, stop the connector and alter its offsets through Connect's REST API.",
-          record.originalKafkaOffset(),
-          committed.nextOffset() - 1,
-          partition);
     }
   }
 

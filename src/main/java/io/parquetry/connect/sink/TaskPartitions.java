@@ -46,7 +46,16 @@ public final class TaskPartitions {
       TaskMetrics metrics) {
     CommitLogs logs = settings.logs(store, scheduler, metrics);
     BadRecords badRecords = new BadRecords(context.errantRecordReporter(), metrics);
-    task = new TaskParts(settings, context, logs, buffers, badRecords, scheduler, metrics);
+    task =
+        new TaskParts(
+            settings,
+            context,
+            logs,
+            buffers,
+            badRecords,
+            new SkippedRecords(metrics),
+            scheduler,
+            metrics);
     metrics.gauge(Metric.OLDEST_UNWRITTEN_MS, () -> Math.max(0, scheduler.now() - waitingSince));
     context.timeout(IDLE_POLL_MS);
   }

@@ -11,5 +11,6 @@ record TaskParts(
     CommitLogs logs,
     Buffers buffers,
     BadRecords badRecords,
+    SkippedRecords skipped,
     Scheduler scheduler,
     TaskMetrics metrics) {}
