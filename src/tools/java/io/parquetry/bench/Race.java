@@ -1,0 +1,158 @@
+package io.parquetry.bench;
+
+import io.parquetry.stack.FileTrees;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * Measures sides that do the same work. They take turns, since a machine's speed drifts, and the
+ * first rounds only warm up. Each figure is the median of the rest.
+ */
+public final class Race {
+  private final Bench bench;
+  private final String title;
+  private final long records;
+  private final int repeats;
+  private final Map<String, Side> sides = new LinkedHashMap<>();
+  private final Map<String, List<Run>> runs = new HashMap<>();
+  private final Map<String, Path> outputs = new HashMap<>();
+  private Probe probe = Probe.SELF;
+  private Duration warmUp = Duration.ofSeconds(3);
+
+  Race(Bench bench, String title, long records, int repeats) {
+    this.bench = bench;
+    this.title = title;
+    this.records = records;
+    this.repeats = repeats;
+  }
+
+  public Race add(String name, Side side) {
+    sides.put(name, side);
+    return this;
+  }
+
+  /** Measures another process than this one. */
+  public Race in(Probe other) {
+    probe = other;
+    return this;
+  }
+
+  /** Each side warms up by whole runs, at least one, until it has used this much CPU time. */
+  public Race warmUp(Duration cpu) {
+    warmUp = cpu;
+    return this;
+  }
+
+  /** Runs all rounds, and prints the figures. */
+  public Race run() throws Exception {
+    System.out.printf(Locale.ROOT, "%n%s, %,d records%n", title, records);
+    for (String name : sides.keySet()) {
+      long spent = 0;
+      for (int round = 0; round == 0 || (spent < warmUp.toNanos() && round < 20); round++) {
+        spent += once(name).cpuNanos();
+      }
+    }
+    for (int round = 0; round < repeats; round++) {
+      for (String name : sides.keySet()) {
+        runs.computeIfAbsent(name, unused -> new ArrayList<>()).add(once(name));
+      }
+    }
+    System.out.printf(
+        "  %-38s %26s %11s %13s %10s%n",
+        "", "CPU ns/record (min-max)", "records/s", "bytes", "peak heap");
+    sides.keySet().forEach(this::print);
+    return this;
+  }
+
+  /** CPU nanoseconds per record. */
+  public double cpu(String side) {
+    return median(side, Run::cpuNanos) / records;
+  }
+
+  public double recordsPerSecond(String side) {
+    return records * 1e9 / median(side, Run::wallNanos);
+  }
+
+  /** The size of the side's Parquet files. */
+  public double bytes(String side) {
+    return median(side, Run::bytes);
+  }
+
+  /** The directory of the side's last run. */
+  public Path output(String side) {
+    return outputs.get(side);
+  }
+
+  /**
+   * Throws unless each of these sides wrote one row for each record, and all wrote the same rows.
+   */
+  public Race requireSameRows(String... names) {
+    ParquetFiles.requireSameRows(Stream.of(names).map(this::output).toList(), records);
+    System.out.println("  checked the same rows from: " + String.join("; ", names));
+    return this;
+  }
+
+  /** Holds one side's files against the smaller of another side's and DuckDB's of the same rows. */
+  public void judgeSize(String ours, String peer) throws IOException {
+    long duckDb = ParquetFiles.duckDbBytes(output(ours), bench.newDirectory());
+    bench.atMost(
+        String.format(
+            Locale.ROOT, "our size over the smaller of the peer's and DuckDB's (%,d)", duckDb),
+        bytes(ours) / Math.min(bytes(peer), (double) duckDb),
+        1.02);
+  }
+
+  private Run once(String name) throws Exception {
+    Path directory = bench.newDirectory();
+    Path previous = outputs.put(name, directory);
+    if (previous != null) {
+      FileTrees.delete(previous);
+    }
+    Side side = sides.get(name);
+    side.prepare(directory);
+    probe.reset();
+    long cpu = probe.cpuNanos();
+    long start = System.nanoTime();
+    side.run(directory);
+    long wall = System.nanoTime() - start;
+    cpu = probe.cpuNanos() - cpu;
+    OptionalLong heap = probe.peakHeap();
+    side.finish(directory);
+    return new Run(cpu, wall, ParquetFiles.bytes(directory), heap.orElse(0));
+  }
+
+  private void print(String name) {
+    double[] cpu = sorted(name, run -> (double) run.cpuNanos() / records);
+    double[] heap = sorted(name, Run::peakHeap);
+    double peak = heap[heap.length - 1] / (1 << 20);
+    System.out.printf(
+        Locale.ROOT,
+        "  %-38s %26s %,11.0f %,13.0f %10s%n",
+        name,
+        String.format(Locale.ROOT, "%,.0f (%,.0f-%,.0f)", cpu(name), cpu[0], cpu[cpu.length - 1]),
+        recordsPerSecond(name),
+        bytes(name),
+        peak == 0 ? "" : Math.round(peak) + " MB");
+  }
+
+  private double median(String side, ToDoubleFunction<Run> figure) {
+    double[] all = sorted(side, figure);
+    return (all[all.length / 2] + all[(all.length - 1) / 2]) / 2;
+  }
+
+  private double[] sorted(String side, ToDoubleFunction<Run> figure) {
+    return runs.get(side).stream().mapToDouble(figure).sorted().toArray();
+  }
+
+  private record Run(long cpuNanos, long wallNanos, long bytes, long peakHeap) {}
+}

@@ -1,0 +1,18 @@
+package io.parquetry.bench;
+
+/**
+ * A set of measurements that {@code bin/bench} runs. A class {@code suites.WideRowsSuite} with a
+ * public constructor is found by its name, and runs as {@code bin/bench wide-rows}.
+ */
+public interface Suite {
+
+  /** One line for the list of suites. */
+  String about();
+
+  /** False for a suite that takes many minutes, and so runs only when it is named. */
+  default boolean runsByDefault() {
+    return true;
+  }
+
+  void run(Bench bench) throws Exception;
+}

@@ -1,0 +1,107 @@
+package io.parquetry.bench.suites;
+
+import io.parquetry.bench.Bench;
+import io.parquetry.bench.JsonMessages;
+import io.parquetry.bench.Race;
+import io.parquetry.bench.Suite;
+import io.parquetry.bench.Workload;
+import io.parquetry.bench.worker.IdleSink;
+import io.parquetry.bench.worker.Sinks;
+import io.parquetry.bench.worker.WorkerProbe;
+import io.parquetry.stack.Broker;
+import io.parquetry.stack.ClassPath;
+import io.parquetry.stack.Jvm;
+import io.parquetry.stack.Worker;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** End to end: all that a worker spends on a record, from the consumer's fetch to the commit. */
+public final class WorkerSuite implements Suite {
+  /** Iceberg's task fails on a 4.4 worker. */
+  private static final String KAFKA_VERSION = "4.3.2";
+
+  private static final String OURS = "Parquetry, input.format=json";
+  private static final String OURS_CONVERTED = "Parquetry, JsonConverter";
+  private static final String ICEBERG = "Iceberg's sink, JsonConverter";
+
+  @Override
+  public String about() {
+    return "a real broker and Kafka "
+        + KAFKA_VERSION
+        + " worker: this sink, Iceberg's, and one that does nothing";
+  }
+
+  @Override
+  public boolean runsByDefault() {
+    return false;
+  }
+
+  @Override
+  public void run(Bench bench) throws Exception {
+    Jvm jvm = WorkerProbe.logging(Jvm.stock().with("-Xms2g").heap("2g"));
+    String flags = System.getProperty("worker.flags", "");
+    try (Broker broker = Broker.start(Jvm.quick());
+        Worker worker =
+            Worker.distributed(broker)
+                .kafka(KAFKA_VERSION)
+                .jvm(flags.isBlank() ? jvm : jvm.with(flags.split(" ")))
+                .plugin("iceberg", ClassPath.of("iceberg-sink"))
+                .plugin("idle", IdleSink.plugin(bench.newDirectory()))
+                .start()) {
+      broker.createTopic("control-iceberg", 1);
+      int records = bench.scaled(1_000_000);
+      measure(
+          bench, "JSON without a schema", new Sinks(broker, worker, "plain", records, false), 2);
+      measure(
+          bench,
+          "JSON with the envelope",
+          new Sinks(broker, worker, "enveloped", records, true),
+          1.6);
+      worker.process().stop();
+    }
+  }
+
+  private static void measure(Bench bench, String title, Sinks sinks, double convertedTarget)
+      throws Exception {
+    if (!bench.wants(title)) {
+      return;
+    }
+    long bytes = produce(sinks);
+    Race race =
+        bench
+            .race(title + ", " + bytes / sinks.records() + " bytes each", sinks.records())
+            .in(new WorkerProbe(sinks.worker().process()))
+            .add("no sink, ByteArrayConverter", sinks.idle(false))
+            .add("no sink, JsonConverter", sinks.idle(true))
+            .add(OURS, sinks.parquetry(false))
+            .add(OURS_CONVERTED, sinks.parquetry(true))
+            .add(ICEBERG, sinks.iceberg())
+            .run()
+            .requireSameRows(OURS, OURS_CONVERTED, ICEBERG);
+    bench.atLeast(
+        "Iceberg's CPU over ours with input.format=json", race.cpu(ICEBERG) / race.cpu(OURS), 3.5);
+    bench.atLeast(
+        "Iceberg's CPU over ours behind JsonConverter",
+        race.cpu(ICEBERG) / race.cpu(OURS_CONVERTED),
+        convertedTarget);
+    race.judgeSize(OURS, ICEBERG);
+  }
+
+  /** Fills the topic, and returns the size of its messages. */
+  private static long produce(Sinks sinks) {
+    sinks.broker().createTopic(sinks.topic(), 1);
+    LongAdder bytes = new LongAdder();
+    try (Producer<byte[], byte[]> producer =
+        sinks.broker().newProducer(Map.of("batch.size", "262144", "linger.ms", "50"))) {
+      JsonMessages.of(Workload.SMALL_CLICKS.stream(sinks.records()), sinks.envelope())
+          .forEach(
+              message -> {
+                bytes.add(message.length);
+                var unused = producer.send(new ProducerRecord<>(sinks.topic(), message));
+              });
+    }
+    return bytes.sum();
+  }
+}
