@@ -2,7 +2,6 @@ package io.parquetry.connect.config;
 
 import io.parquetry.connect.storage.HadoopSettings;
 import io.parquetry.connect.storage.Setting;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -14,7 +13,7 @@ final class HadoopKeys {
       Key.of(
           Setting.HADOOP_FILES,
           "Hadoop configuration files",
-          text -> Parsers.list().parse(text).stream().map(HadoopKeys::readableFile).toList(),
+          text -> Parsers.list().parse(text).stream().map(HadoopKeys::file).toList(),
           "Files such as `core-site.xml` and `hdfs-site.xml` on every worker, comma-separated.");
   private static final Key<String> PROPERTY =
       Key.of(
@@ -32,7 +31,7 @@ final class HadoopKeys {
       Key.of(
           Setting.KEYTAB,
           "Kerberos keytab",
-          HadoopKeys::readableFile,
+          HadoopKeys::file,
           "The principal's keytab file on every worker. The login renews itself.");
 
   static final List<Key<?>> KEYS = List.of(FILES, PROPERTY, PRINCIPAL, KEYTAB);
@@ -53,11 +52,8 @@ final class HadoopKeys {
         principal == null || keytab == null ? null : new HadoopSettings.Keytab(principal, keytab));
   }
 
-  private static Path readableFile(String text) {
-    Path file = Path.of(text);
-    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-      throw Parsers.expected("a file that the worker can read", text);
-    }
-    return file.toAbsolutePath();
+  /** Whether the file is there is found out on each worker, when the store connects. */
+  private static Path file(String text) {
+    return Path.of(text).toAbsolutePath();
   }
 }

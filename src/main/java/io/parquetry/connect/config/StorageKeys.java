@@ -1,6 +1,7 @@
 package io.parquetry.connect.config;
 
 import io.parquetry.connect.storage.AllowedUrls;
+import io.parquetry.connect.storage.AzureAccount;
 import io.parquetry.connect.storage.FileAccess;
 import io.parquetry.connect.storage.HadoopSettings;
 import io.parquetry.connect.storage.S3Settings;
@@ -11,7 +12,7 @@ import io.parquetry.connect.storage.StoreKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /** Where a connector's files are. The sink also says who owns them; the source also reads Azure. */
@@ -30,11 +31,11 @@ final class StorageKeys {
               Parsers.duration(Duration.ZERO),
               "How long an outage of the store is ridden out before the task fails. A wrong bucket, key or permission fails the task at once.")
           .orElse("1h");
-  private static final Key<Password> AZURE =
+  private static final Key<AzureAccount> AZURE =
       Key.of(
           Setting.AZURE,
           "Azure connection string",
-          Parsers.secret(),
+          new Parsers.Typed<>(ConfigDef.Type.PASSWORD, List.of(), AzureAccount::new),
           "The storage account's connection string, with an account key or a shared access signature.");
   private static final Key<Integer> UMASK =
       Key.of(
@@ -78,11 +79,15 @@ final class StorageKeys {
     if (url.kind() != StoreKind.AZURE) {
       onlyFor(values, "abfs:// and abfss://", List.of(AZURE));
     }
-    return read(values, url, FileAccess.DEFAULT, values.find(AZURE));
+    AzureAccount azure = values.find(AZURE);
+    if (azure != null && url.kind() == StoreKind.AZURE && !azure.serves(url)) {
+      values.reject(AZURE, "Its AccountName is not the account in storage.url.");
+    }
+    return read(values, url, FileAccess.DEFAULT, azure);
   }
 
   private static StorageSettings read(
-      Values values, StorageUrl url, FileAccess access, @Nullable Password azure) {
+      Values values, StorageUrl url, FileAccess access, @Nullable AzureAccount azure) {
     AllowedUrls.refusal(url).ifPresent(reason -> values.reject(URL, reason));
     if (url.kind() != StoreKind.S3) {
       onlyFor(values, "s3://", S3Keys.KEYS);

@@ -15,7 +15,7 @@ abstract class BaseStore implements Store {
   abstract void tryOut(boolean writes) throws IOException;
 
   @Override
-  public Store inBucket(@Nullable String bucket) throws IOException {
+  public BaseStore inBucket(@Nullable String bucket) throws IOException {
     if (bucket != null) {
       throw new PermanentStoreException(
           Setting.URL,

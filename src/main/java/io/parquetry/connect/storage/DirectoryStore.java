@@ -16,7 +16,7 @@ abstract class DirectoryStore extends BaseStore {
     super(root);
   }
 
-  /** A store with the same settings at another place. */
+  /** This store at another place. It shares the connection, and is not to be closed. */
   abstract DirectoryStore at(StorageUrl place);
 
   @Override
@@ -50,27 +50,20 @@ abstract class DirectoryStore extends BaseStore {
       return;
     }
     StorageUrl existing = root;
-    while (!existing.path().isEmpty() && !exists(existing)) {
-      existing =
-          new StorageUrl(root.scheme(), root.authority(), StorePaths.parent(existing.path()));
+    while (at(existing).find("").isEmpty() && !existing.path().isEmpty()) {
+      existing = existing.parent();
     }
+    DirectoryStore store = at(existing);
     String directory = ".trial-" + UUID.randomUUID();
-    try (DirectoryStore store = at(existing)) {
-      Upload upload = store.upload(directory + "/staged.tmp");
-      try {
-        upload.finish();
-        store.move(directory + "/staged.tmp", directory + "/published.tmp", false);
-      } finally {
-        upload.abort();
-        store.delete(directory + "/published.tmp");
-        store.delete(directory);
-      }
-    }
-  }
-
-  private boolean exists(StorageUrl place) throws IOException {
-    try (DirectoryStore store = at(place)) {
-      return store.find("").isPresent();
+    Upload upload = store.upload(directory + "/staged.tmp");
+    try {
+      upload.stream().write(0);
+      upload.finish();
+      store.move(directory + "/staged.tmp", directory + "/published.tmp", false);
+    } finally {
+      upload.abort();
+      store.delete(directory + "/published.tmp");
+      store.delete(directory);
     }
   }
 

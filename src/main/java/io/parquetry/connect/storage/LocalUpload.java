@@ -38,7 +38,7 @@ final class LocalUpload extends StreamUpload {
   }
 
   @Override
-  public void abort() {
+  void discard() {
     try (channel) {
       Files.deleteIfExists(file);
     } catch (IOException e) {

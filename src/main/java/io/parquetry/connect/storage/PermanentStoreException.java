@@ -14,6 +14,11 @@ public final class PermanentStoreException extends IOException {
     this.key = key;
   }
 
+  /** A fault whose message ends by naming the setting. */
+  static PermanentStoreException check(String key, String what, @Nullable Throwable cause) {
+    return new PermanentStoreException(key, what + " Check " + key + ".", cause);
+  }
+
   /** The configuration key that is most likely at fault. */
   public String key() {
     return key;

@@ -2,7 +2,6 @@ package io.parquetry.connect.storage;
 
 import java.nio.file.Path;
 import java.time.Duration;
-import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +15,7 @@ public record StorageSettings(
     S3Settings s3,
     HadoopSettings hadoop,
     FileAccess access,
-    @Nullable Password azureConnectionString) {
+    @Nullable AzureAccount azure) {
 
   /** A local directory, with every other setting at its default. */
   public static StorageSettings local(Path directory) {

@@ -35,10 +35,11 @@ public record StorageUrl(String scheme, String authority, String path) {
           case "hdfs", "abfs", "abfss" -> written;
           default -> throw new IllegalArgumentException(EXPECTED);
         };
+    // A secret key may hold a slash, and so end the authority before its '@'.
     require(
-        scheme.startsWith("abfs")
-            ? !authority.matches(".*:.*@.*")
-            : !text.matches("[^/]*//([^/]*|[^/]*:.*)@.*"),
+        authority.matches("[^:@]*(:\\d+)?")
+            || !text.contains("@")
+            || (scheme.startsWith("abfs") && authority.matches("[^:@]+@[^:@]+")),
         "Credentials have settings of their own. Take them out of the URL.");
     switch (scheme) {
       case "file" -> {
@@ -49,10 +50,13 @@ public record StorageUrl(String scheme, String authority, String path) {
         path = written.isEmpty() ? path : decoded(path);
       }
       case "s3" -> require(isBucketName(authority), "Expected a bucket, as in s3://bucket/lake.");
-      case "hdfs" -> {}
+      case "hdfs" ->
+          require(
+              authority.matches("([\\w.-]+|\\[[\\p{XDigit}:]+])?(:\\d{1,5})?"),
+              "Expected a name node, as in hdfs://namenode:8020/lake.");
       default ->
           require(
-              authority.matches("[^@]+@[^@]+"),
+              authority.matches("[\\w$-]+@[\\w.-]+"),
               "Expected a container, as in abfss://container@account.dfs.core.windows.net/lake.");
     }
     List<String> levels =
@@ -82,6 +86,10 @@ public record StorageUrl(String scheme, String authority, String path) {
   /** The place of a store's path, which cannot lie outside this one. */
   StorageUrl resolve(String relative) {
     return new StorageUrl(scheme, authority, StorePaths.join(path, StorePaths.checked(relative)));
+  }
+
+  StorageUrl parent() {
+    return new StorageUrl(scheme, authority, StorePaths.parent(path));
   }
 
   boolean contains(StorageUrl other) {

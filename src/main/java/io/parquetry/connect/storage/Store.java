@@ -7,6 +7,8 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,22 @@ public interface Store extends Closeable {
 
   /** What is directly in a directory, sorted by path; empty if there is no such directory. */
   List<StoredFile> list(String directory) throws IOException;
+
+  /**
+   * Visits every file at any depth below a directory, in any order.
+   *
+   * @param enter whether to look into a directory, by the last level of its path
+   */
+  default void walk(String directory, Predicate<String> enter, Consumer<StoredFile> files)
+      throws IOException {
+    for (StoredFile entry : list(directory)) {
+      if (!entry.directory()) {
+        files.accept(entry);
+      } else if (enter.test(entry.name())) {
+        walk(entry.path(), enter, files);
+      }
+    }
+  }
 
   /**
    * Makes a file visible, whole, under another name. A crash in between may leave both names.

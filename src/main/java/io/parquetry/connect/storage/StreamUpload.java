@@ -7,10 +7,14 @@ import org.jspecify.annotations.Nullable;
 /** An upload that remembers a failed write, so that a file with a hole is never finished. */
 abstract class StreamUpload extends OutputStream implements Upload {
   private @Nullable IOException failure;
+  private boolean aborted;
 
   abstract void append(byte[] bytes, int offset, int length) throws IOException;
 
   abstract void complete() throws IOException;
+
+  /** Frees what the upload holds, and removes its file if it can. Called at most once. */
+  abstract void discard();
 
   @Override
   public final OutputStream stream() {
@@ -49,9 +53,20 @@ abstract class StreamUpload extends OutputStream implements Upload {
     }
   }
 
+  @Override
+  public final void abort() {
+    if (!aborted) {
+      aborted = true;
+      discard();
+    }
+  }
+
   private void throwEarlierFailure() throws IOException {
+    if (aborted) {
+      throw new IOException("The upload has been aborted.");
+    }
     if (failure != null) {
-      throw new IOException("The upload has already failed: " + failure.getMessage(), failure);
+      throw failure;
     }
   }
 }

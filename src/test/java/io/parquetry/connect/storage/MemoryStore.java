@@ -77,7 +77,7 @@ public final class MemoryStore implements Store {
       }
 
       @Override
-      public void abort() {
+      void discard() {
         delete(path);
       }
     };

@@ -111,6 +111,16 @@ abstract class StoreContract {
   }
 
   @Test
+  void aWalkFindsFilesAtEveryDepth() throws IOException {
+    for (String path : List.of("d/a", "d/x/y/b", "d/_hidden/x/c", "d/x/_kept", "dd/e")) {
+      write(path, "");
+    }
+    List<String> found = new ArrayList<>();
+    store.walk("d", name -> !name.startsWith("_"), file -> found.add(file.path()));
+    assertThat(found).containsExactlyInAnyOrder("d/a", "d/x/y/b", "d/x/_kept");
+  }
+
+  @Test
   void aMoveReplacesOnlyWhenAsked() throws IOException {
     write("staging/1", "one");
     write("staging/2", "two");
