@@ -1,5 +1,6 @@
 package io.parquetry.connect.config;
 
+import io.parquetry.connect.input.avro.AvroSettings;
 import io.parquetry.connect.record.rules.RuleSettings;
 import java.util.List;
 import java.util.Map;
@@ -11,11 +12,18 @@ import org.apache.kafka.common.config.ConfigValue;
 public final class Forms {
   static final ConfigForm<RuleSettings> RULES =
       new ConfigForm<>(List.of(TimeKeys.GROUP, ColumnKeys.GROUP), ColumnKeys::read);
+  static final ConfigForm<AvroSettings> AVRO =
+      new ConfigForm<>(
+          List.of(RegistryKeys.GROUP), values -> RegistryKeys.read(values, true, null));
 
   private Forms() {}
 
   public static RuleSettings rules(String... settings) {
     return RULES.parse(map(settings));
+  }
+
+  public static AvroSettings avro(String... settings) {
+    return AVRO.parse(map(settings));
   }
 
   static Map<String, String> map(String... settings) {

@@ -1,0 +1,15 @@
+package io.parquetry.connect.input.avro;
+
+import io.parquetry.connect.input.registry.RegistrySettings;
+import io.parquetry.connect.path.Template;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the writer's schema of an Avro message comes from: the settings, or else a registry. A
+ * registry is asked by subject, by the id in a header, or by the id in front of the message.
+ */
+public record AvroSettings(
+    org.apache.avro.@Nullable Schema schema,
+    @Nullable RegistrySettings registry,
+    @Nullable Template subject,
+    @Nullable String idHeader) {}

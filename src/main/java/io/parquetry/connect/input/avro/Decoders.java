@@ -1,0 +1,188 @@
+package io.parquetry.connect.input.avro;
+
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.Decimals;
+import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.buffer.IntVector;
+import io.parquetry.connect.buffer.ListVector;
+import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.Utf8;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.ValueShredder;
+import io.parquetry.connect.types.BadRecordException;
+import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.GroupType;
+import io.parquetry.connect.types.ListType;
+import io.parquetry.connect.types.MapType;
+import io.parquetry.connect.types.Scalar;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Walks an Avro schema beside its Connect schema and column, into a tree of decoders. */
+final class Decoders {
+  private static final Decoder NULL = (in, vector, slot) -> in.countEmptyValue();
+
+  private final ConnectValues values;
+
+  Decoders(int maxDepth) {
+    this.values = new ConnectValues(maxDepth);
+  }
+
+  Decoder of(org.apache.avro.Schema avro, Schema schema, Column column) {
+    if (isRare(avro, schema, column.type())) {
+      ValueShredder shredder = ValueShredder.of(schema, column);
+      return (in, vector, slot) -> shredder.write(vector, slot, values.read(in, avro, schema));
+    }
+    ColumnType type = column.type();
+    return switch (avro.getType()) {
+      case NULL -> NULL;
+      case BOOLEAN -> (in, vector, slot) -> ((IntVector) vector).set(slot, in.readBoolean());
+      case INT -> integer(type);
+      case LONG -> (in, vector, slot) -> ((LongVector) vector).set(slot, in.readLong());
+      case FLOAT -> (in, vector, slot) -> ((IntVector) vector).set(slot, in.readFloatBits());
+      case DOUBLE -> (in, vector, slot) -> ((LongVector) vector).set(slot, in.readDoubleBits());
+      case STRING -> Decoders::text;
+      case ENUM -> symbol(avro.getEnumSymbols());
+      case BYTES -> bytes(-1, schema, type);
+      case FIXED -> bytes(avro.getFixedSize(), schema, type);
+      case ARRAY ->
+          list(of(avro.getElementType(), schema.valueSchema(), ((ListType) type).element()));
+      case MAP ->
+          new MapDecoder(of(avro.getValueType(), schema.valueSchema(), ((MapType) type).value()));
+      case RECORD -> record(avro, schema, (GroupType) type);
+      case UNION -> union(avro, schema, column);
+    };
+  }
+
+  /**
+   * Whether the column is of another kind than the Avro type: a recurring record, a decimal with a
+   * scale of its own, a UUID in bytes, a map in an array. These go by way of Connect's values.
+   */
+  private static boolean isRare(org.apache.avro.Schema avro, Schema schema, ColumnType type) {
+    return switch (avro.getType()) {
+      case RECORD -> !(type instanceof GroupType);
+      case BYTES, FIXED -> schema.type() != Schema.Type.BYTES;
+      case ARRAY -> !(type instanceof ListType);
+      default -> false;
+    };
+  }
+
+  private static Decoder integer(ColumnType type) {
+    int max =
+        type == Scalar.INT8
+            ? Byte.MAX_VALUE
+            : type == Scalar.INT16 ? Short.MAX_VALUE : Integer.MAX_VALUE;
+    return (in, vector, slot) -> ((IntVector) vector).set(slot, in.readInt(~max, max));
+  }
+
+  static void text(AvroInput in, Vector vector, int slot) {
+    int length = in.readLength();
+    int start = in.take(length);
+    Utf8.check(in.data(), start, length);
+    ((BytesVector) vector).set(slot, in.data(), start, length);
+  }
+
+  private static Decoder symbol(List<String> names) {
+    byte[][] symbols = names.stream().map(Utf8::encode).toArray(byte[][]::new);
+    return (in, vector, slot) ->
+        ((BytesVector) vector).set(slot, symbols[in.readChoice(symbols.length)]);
+  }
+
+  private static Decoder bytes(int fixedSize, Schema schema, ColumnType type) {
+    if (type == Scalar.BYTES) {
+      return (in, vector, slot) -> {
+        int length = length(in, fixedSize);
+        ((BytesVector) vector).set(slot, in.data(), in.take(length), length);
+      };
+    }
+    int scale = Integer.parseInt(schema.parameters().get(Decimal.SCALE_FIELD));
+    return (in, vector, slot) -> {
+      int length = length(in, fixedSize);
+      int start = in.take(length);
+      byte[] data = in.data();
+      // A wide fixed pads small numbers with their sign, which would cost them a BigInteger.
+      for (; length > Long.BYTES && data[start] == data[start + 1] >> 7; length--) {
+        start++;
+      }
+      Decimals.set(type, vector, slot, data, start, length, scale);
+    };
+  }
+
+  /** The length of a fixed, or with a size of -1 that of the bytes that follow. */
+  static int length(AvroInput in, int fixedSize) {
+    if (fixedSize == 0) {
+      in.countEmptyValue();
+    }
+    return fixedSize < 0 ? in.readLength() : fixedSize;
+  }
+
+  private static Decoder list(Decoder element) {
+    return (in, vector, slot) -> {
+      ListVector lists = (ListVector) vector;
+      Vector elements = lists.elements();
+      int next = lists.open(slot);
+      for (long left = in.readBlock(); left > 0; left = left == 1 ? in.readBlock() : left - 1) {
+        element.decode(in, elements, next++);
+      }
+      lists.close(next);
+    };
+  }
+
+  private Decoder record(org.apache.avro.Schema avro, Schema schema, GroupType group) {
+    Decoder[] fields = new Decoder[group.columns().size()];
+    Arrays.setAll(
+        fields,
+        i ->
+            of(
+                avro.getFields().get(i).schema(),
+                schema.fields().get(i).schema(),
+                group.columns().get(i)));
+    return (in, vector, slot) -> {
+      GroupVector groups = (GroupVector) vector;
+      int row = groups.open(slot);
+      if (fields.length == 0) {
+        in.countEmptyValue();
+      }
+      int i = 0;
+      try {
+        for (; i < fields.length; i++) {
+          fields[i].decode(in, groups.child(i), row);
+        }
+      } catch (BadRecordException e) {
+        throw e.in(group.columns().get(i).name());
+      }
+    };
+  }
+
+  private Decoder union(org.apache.avro.Schema avro, Schema schema, Column column) {
+    List<org.apache.avro.Schema> members = avro.getTypes();
+    boolean grouped = AvroSchemas.branches(avro).size() > 1;
+    @Nullable Decoder[] branches = new Decoder[members.size()];
+    for (int i = 0, field = 0; i < branches.length; i++) {
+      if (members.get(i).getType() != org.apache.avro.Schema.Type.NULL) {
+        branches[i] =
+            grouped
+                ? branch(members.get(i), schema, (GroupType) column.type(), field++)
+                : of(members.get(i), schema, column);
+      }
+    }
+    return (in, vector, slot) -> {
+      Decoder branch = branches[in.readChoice(branches.length)];
+      if (branch != null) {
+        branch.decode(in, vector, slot);
+      }
+    };
+  }
+
+  private Decoder branch(org.apache.avro.Schema avro, Schema union, GroupType group, int field) {
+    Decoder value = of(avro, union.fields().get(field).schema(), group.columns().get(field));
+    return (in, vector, slot) -> {
+      GroupVector groups = (GroupVector) vector;
+      value.decode(in, groups.child(field), groups.open(slot));
+    };
+  }
+}
