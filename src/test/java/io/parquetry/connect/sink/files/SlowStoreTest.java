@@ -1,0 +1,93 @@
+package io.parquetry.connect.sink.files;
+
+import static io.parquetry.connect.sink.files.Visits.*;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parquetry.connect.commit.PendingFile;
+import io.parquetry.connect.commit.Staging;
+import io.parquetry.connect.config.SinkConfig;
+import io.parquetry.connect.metrics.Metric;
+import io.parquetry.connect.metrics.TaskMetrics;
+import io.parquetry.connect.sink.Buffers;
+import io.parquetry.connect.sink.PartitionBuffer;
+import io.parquetry.connect.storage.MemoryStore;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The pool runs only when the test says so, as if the store did not answer until then. */
+class SlowStoreTest {
+  private static final long LIMIT = 2 << 20;
+
+  private final Queue<Runnable> pool = new ArrayDeque<>();
+  private final MemoryStore store = new MemoryStore();
+  private final TaskMetrics metrics = new TaskMetrics();
+  private final Random random = new Random(2);
+  private final Buffers buffers =
+      new TaskBuffers(
+          SinkConfig.FORM
+              .parse(
+                  Map.of(
+                      "name", "slow", "storage.url", "/lake", "memory.limit", Long.toString(LIMIT)))
+              .writing(),
+          store,
+          metrics,
+          pool::add,
+          Clock.systemUTC());
+  private final PartitionBuffer partition =
+      buffers.open(() -> new Staging.Name("id", "staging/" + random.nextLong()));
+  private long offset;
+
+  @AfterEach
+  void close() {
+    buffers.close();
+  }
+
+  @Test
+  void thereIsNoRoomUntilTheStoreCatchesUp() throws IOException {
+    for (int stall = 0; stall < 5; stall++) {
+      fill();
+      assertThat(metrics.get(Metric.BUFFER_BYTES)).isBetween(LIMIT, LIMIT + LIMIT / 8);
+      runPool();
+      assertThat(buffers.hasRoom()).isTrue();
+    }
+    CompletableFuture<List<PendingFile>> staged = partition.stage();
+    runPool();
+    assertThat(staged.join()).singleElement().extracting(PendingFile::rows).isEqualTo(offset);
+  }
+
+  @Test
+  void aDiscardAbortsTheUploadAndFreesEverything() throws IOException {
+    fill();
+    runPool();
+    fill();
+    CompletableFuture<List<PendingFile>> staged = partition.stage();
+    partition.discard();
+    runPool();
+    assertThat(staged).isCompletedExceptionally();
+    assertThat(store.files()).isEmpty();
+    assertThat(metrics.get(Metric.BUFFER_BYTES)).isZero();
+  }
+
+  private void fill() throws IOException {
+    for (long end = offset + 100_000; offset < end && buffers.hasRoom(); offset++) {
+      partition.write(
+          new SinkRecord(
+              "t", 0, null, null, SCHEMA, visit(offset, "DE", noise(random, 300)), offset));
+    }
+  }
+
+  private void runPool() {
+    while (!pool.isEmpty()) {
+      pool.remove().run();
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.parquetry.bench.suites;
+
+import io.parquetry.bench.Bench;
+import io.parquetry.bench.Feed;
+import io.parquetry.bench.ParquetrySide;
+import io.parquetry.bench.Race;
+import io.parquetry.bench.Readings;
+import io.parquetry.bench.Suite;
+import java.util.Map;
+
+/** What it costs to spread records over many directories, spill and commit included. */
+public final class DirectoriesSuite implements Suite {
+  private static final Map<String, String> BY_SITE =
+      Map.of("directory.template", "{topic}/site={value.site}");
+  private static final String ONE = "1 directory";
+  private static final String MANY = "1,000 directories";
+
+  @Override
+  public String about() {
+    return "CPU per record at 1,000 directories, against one";
+  }
+
+  @Override
+  public void run(Bench bench) throws Exception {
+    int records = bench.scaled(1_000_000);
+    Race race =
+        bench
+            .race("readings of 300 bytes, from Structs", records)
+            .add(
+                ONE, new ParquetrySide(Feed.ofStructs(Readings.rows(records, 1).toList()), BY_SITE))
+            .add(
+                MANY,
+                new ParquetrySide(Feed.ofStructs(Readings.rows(records, 1000).toList()), BY_SITE))
+            .run();
+    Readings.requireEachOnce(race.output(ONE), records);
+    Readings.requireEachOnce(race.output(MANY), records);
+    bench.atMost("CPU at 1,000 directories over one", race.cpu(MANY) / race.cpu(ONE), 2);
+  }
+}

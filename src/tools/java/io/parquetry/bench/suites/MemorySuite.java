@@ -1,0 +1,210 @@
+package io.parquetry.bench.suites;
+
+import io.parquetry.bench.Bench;
+import io.parquetry.bench.JsonMessages;
+import io.parquetry.bench.ParquetFiles;
+import io.parquetry.bench.Readings;
+import io.parquetry.bench.Side;
+import io.parquetry.bench.Suite;
+import io.parquetry.bench.worker.ConnectorSide;
+import io.parquetry.bench.worker.WorkerProbe;
+import io.parquetry.stack.Broker;
+import io.parquetry.stack.FileTrees;
+import io.parquetry.stack.Jvm;
+import io.parquetry.stack.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** Layouts that break other sinks, in a real worker with a small heap and the default limits. */
+public final class MemorySuite implements Suite {
+  private static final Pattern FULL_COLLECTION = Pattern.compile("Pause Full.*M->(\\d+)M");
+  private static final double SAME_HEAP = 1.25;
+  private static final double IN_PROPORTION = 1.5;
+
+  @Override
+  public String about() {
+    return "up to 100,000 directories, a file of over 1 GB and 200 partitions, in a worker with a 512 MB heap";
+  }
+
+  @Override
+  public boolean runsByDefault() {
+    return false;
+  }
+
+  @Override
+  public void run(Bench bench) throws Exception {
+    int million = bench.scaled(1_000_000);
+    try (Broker broker = Broker.start(Jvm.quick());
+        Worker worker =
+            Worker.distributed(broker).jvm(WorkerProbe.logging(Jvm.stock().heap("512m"))).start()) {
+      Rig rig = new Rig(bench, broker, worker);
+      Load usual = new Load("usual", million, 1000, 1);
+      rig.land("warm-up", usual, Map.of());
+      Result base = rig.land("1,000 directories", usual, Map.of());
+
+      if (bench.wants("10,000 directories")) {
+        Result result =
+            rig.land("10,000 directories", new Load("many", million, 10_000, 1), Map.of());
+        bench.verdict(
+            "one file for each directory",
+            result.files() + " files",
+            result.files() == Math.min(million, 10_000));
+      }
+      if (bench.wants("100,000 directories")) {
+        Result result =
+            rig.land("100,000 directories", new Load("most", million, 100_000, 1), Map.of());
+        bench.verdict(
+            "finishes in the same heap",
+            result.files() + " files",
+            !worker.process().log().contains("OutOfMemoryError"));
+      }
+      if (bench.wants("200 partitions")) {
+        judge(
+            bench,
+            rig.land("200 partitions on one task", new Load("wide", million, 1000, 200), Map.of()),
+            base);
+      }
+      Load tenfold = new Load("tenfold", 10 * million, 1000, 1);
+      if (bench.wants("ten times the records")) {
+        judge(bench, rig.land("ten times the records", tenfold, Map.of()), base);
+      }
+      if (bench.wants("one large file")) {
+        judge(
+            bench,
+            rig.land(
+                "one large file",
+                tenfold,
+                Map.of("directory.template", "{topic}", "rollover.size", "4GB")),
+            base);
+      }
+    }
+  }
+
+  private static void judge(Bench bench, Result result, Result base) {
+    bench.atMost(
+        "live heap over that of 1,000 directories",
+        (double) result.liveMegabytes() / base.liveMegabytes(),
+        SAME_HEAP);
+    bench.atMost(
+        "time per record over that of 1,000 directories",
+        result.nanosPerRecord() / base.nanosPerRecord(),
+        IN_PROPORTION);
+  }
+
+  /** A topic. Its records go to the partitions in turn, so a site belongs to one partition. */
+  private record Load(String topic, int records, int sites, int partitions) {}
+
+  private record Result(int files, long liveMegabytes, double nanosPerRecord) {}
+
+  private static final class Rig {
+    private final Bench bench;
+    private final Broker broker;
+    private final Worker worker;
+    private final Set<Load> produced = new HashSet<>();
+
+    Rig(Bench bench, Broker broker, Worker worker) {
+      this.bench = bench;
+      this.broker = broker;
+      this.worker = worker;
+    }
+
+    Result land(String title, Load load, Map<String, String> extra) throws Exception {
+      if (produced.add(load)) {
+        produce(load);
+      }
+      Path directory = bench.newDirectory();
+      Map<String, String> settings =
+          new HashMap<>(
+              Map.of(
+                  "connector.class",
+                  "io.parquetry.connect.ParquetSinkConnector",
+                  "topics",
+                  load.topic(),
+                  "storage.url",
+                  directory.toString(),
+                  "directory.template",
+                  "{topic}/site={value.site}",
+                  "input.format",
+                  "json",
+                  "rollover.records",
+                  Integer.toString(load.records() / load.partitions()),
+                  "key.converter",
+                  "org.apache.kafka.connect.converters.ByteArrayConverter",
+                  "value.converter",
+                  "org.apache.kafka.connect.converters.ByteArrayConverter"));
+      settings.putAll(extra);
+      // Only a full collection shows what is live, so one is asked for at every look at the group.
+      WorkerProbe probe = new WorkerProbe(worker.process());
+      Side side =
+          new ConnectorSide(
+              worker,
+              unused -> settings,
+              (name, unused) -> {
+                probe.reset();
+                return broker.hasCaughtUp("connect-" + name, load.topic());
+              });
+      int logged = collections().length();
+      long start = System.nanoTime();
+      side.run(directory);
+      long nanos = System.nanoTime() - start;
+      side.finish(directory);
+
+      Readings.requireEachOnce(directory, load.records());
+      Result result =
+          new Result(
+              FileTrees.dataFiles(directory).size(),
+              FULL_COLLECTION
+                  .matcher(collections().substring(logged))
+                  .results()
+                  .mapToLong(match -> Long.parseLong(match.group(1)))
+                  .max()
+                  .orElseThrow(),
+              (double) nanos / load.records());
+      System.out.printf(
+          Locale.ROOT,
+          "%n%s: %,d records, each once, in %,d files of %,d MB; %.1f s; at most %d MB live in the heap%n",
+          title,
+          load.records(),
+          result.files(),
+          ParquetFiles.bytes(directory) >> 20,
+          nanos / 1e9,
+          result.liveMegabytes());
+      FileTrees.delete(directory);
+      return result;
+    }
+
+    private String collections() throws IOException {
+      return Files.readString(worker.process().logFile().resolveSibling("gc.log"));
+    }
+
+    private void produce(Load load) {
+      broker.createTopic(load.topic(), load.partitions());
+      AtomicInteger sent = new AtomicInteger();
+      try (Producer<byte[], byte[]> producer =
+          broker.newProducer(
+              Map.of("batch.size", "131072", "linger.ms", "50", "buffer.memory", "134217728"))) {
+        JsonMessages.of(Readings.rows(load.records(), load.sites()), false)
+            .forEach(
+                message -> {
+                  var unused =
+                      producer.send(
+                          new ProducerRecord<>(
+                              load.topic(),
+                              sent.getAndIncrement() % load.partitions(),
+                              null,
+                              message));
+                });
+      }
+    }
+  }
+}
