@@ -85,8 +85,7 @@ final class CellJson {
     return switch (scalar) {
       case BOOLEAN, INT8, INT16, INT32, INT64, DECIMAL_TEXT -> true;
       case FLOAT, DOUBLE -> Double.isFinite(Numbers.floating(vector, index));
-      case JSON ->
-          ((BytesVector) vector).length(index) > 0 && !Placeholder.SINGLE.isAt(vector, index);
+      case JSON -> JsonCheck.isJson((BytesVector) vector, index);
       default -> false;
     };
   }

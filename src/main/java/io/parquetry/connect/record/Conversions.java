@@ -34,6 +34,8 @@ public final class Conversions {
     } else if (to == Scalar.STRING || to == Scalar.BYTES) {
       return (source, index, target, slot) ->
           ((BytesVector) target).set(slot, CellText.of(from, source, index));
+    } else if (from == Scalar.JSON && to == Scalar.JSON) {
+      return JsonCheck::copy;
     } else if (from == Scalar.UUID_TEXT && to == Scalar.UUID) {
       return Conversions::parseUuid;
     } else if (from instanceof Scalar source
@@ -50,11 +52,7 @@ public final class Conversions {
       List<Column> a = source.columns();
       List<Column> b = target.columns();
       return a.size() == b.size()
-          && IntStream.range(0, a.size())
-              .allMatch(
-                  i ->
-                      a.get(i).name().equals(b.get(i).name())
-                          && keepsBits(a.get(i).type(), b.get(i).type()));
+          && IntStream.range(0, a.size()).allMatch(i -> keepsBits(a.get(i), b.get(i)));
     } else if (from instanceof ListType source && to instanceof ListType target) {
       return keepsBits(source.element().type(), target.element().type());
     } else if (from instanceof MapType source && to instanceof MapType target) {
@@ -68,8 +66,15 @@ public final class Conversions {
           || from == Scalar.BOOLEAN
           || from == Scalar.DATE;
     }
-    // A time of day is checked on its way: not every one that arrives lies within a day.
-    return from.equals(to) && !(to instanceof Scalar scalar && scalar.isTimeOfDay());
+    // These are checked on their way: a time may lie outside the day, and JSON may be none.
+    return from.equals(to)
+        && to != Scalar.JSON
+        && !(to instanceof Scalar scalar && scalar.isTimeOfDay());
+  }
+
+  private static boolean keepsBits(Column from, Column to) {
+    boolean ownJson = from.equals(RescuedValues.COLUMN) && to.equals(from);
+    return ownJson || (from.name().equals(to.name()) && keepsBits(from.type(), to.type()));
   }
 
   static BadRecordException unfit(ColumnType to) {

@@ -31,7 +31,7 @@ public enum Placeholder {
   ONE_ENTRY;
 
   private static final String TEXT = "__debezium_unavailable_value";
-  private static final byte[] BYTES = TEXT.getBytes(StandardCharsets.UTF_8);
+  static final byte[] BYTES = TEXT.getBytes(StandardCharsets.UTF_8);
 
   /** As it is; in each binary.handling.mode; as an element of uuid[]; as an hstore in JSON. */
   private static final byte[][] SPELLINGS =

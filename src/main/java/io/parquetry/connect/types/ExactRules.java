@@ -61,7 +61,9 @@ final class ExactRules {
                   Scalar.TIME_NANOS,
                   Scalar.TIME_TEXT)
               .noting("ISO-8601, such as `23:59:59.999999`"),
-          same("Debezium Json", Scalar.JSON),
+          same("Debezium Json", Scalar.JSON)
+              .noting(
+                  "or a bad record if the text is not JSON. Debezium's placeholder, and empty text, become JSON strings"),
           row("Debezium Uuid; Avro uuid", Scalar.STRING, Scalar.UUID_TEXT, Scalar.UUID),
           kept("any other named schema", "as its underlying type"));
 
