@@ -29,6 +29,7 @@ public record SinkConfig(StorageSettings storage, CommitSettings commit, Writing
               OutputKeys.GROUP,
               ParquetKeys.GROUP,
               InputKeys.GROUP,
+              RegistryKeys.GROUP,
               ColumnKeys.GROUP),
           SinkConfig::read);
 
