@@ -13,7 +13,6 @@ import io.parquetry.connect.types.Layout;
 import io.parquetry.connect.types.RowSchema;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -110,12 +109,13 @@ final class InputKeys {
         Objects.requireNonNullElse(values.text("name"), ""),
         format,
         schema,
-        Map.of(),
+        ColumnKeys.pins(values),
         TimeKeys.read(values),
         values.get(MAX_COLUMNS).intValue(),
         values.get(MAX_DEPTH).intValue(),
         csv(values, format == Format.CSV ? schema : null),
-        values.find(GROK));
+        values.find(GROK),
+        RegistryKeys.read(values, format == Format.AVRO, avro));
   }
 
   private static void checkKeysOfFormat(Values values, Format format) {

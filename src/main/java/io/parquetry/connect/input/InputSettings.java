@@ -1,5 +1,6 @@
 package io.parquetry.connect.input;
 
+import io.parquetry.connect.input.avro.AvroSettings;
 import io.parquetry.connect.input.csv.CsvSettings;
 import io.parquetry.connect.input.grok.GrokPattern;
 import io.parquetry.connect.record.time.TimeSettings;
@@ -26,11 +27,13 @@ public record InputSettings(
     int maxColumns,
     int maxDepth,
     CsvSettings csv,
-    @Nullable GrokPattern grok) {
+    @Nullable GrokPattern grok,
+    @Nullable AvroSettings avro) {
 
   public enum Format {
     CONNECT,
     JSON,
+    AVRO,
     CSV,
     GROK
   }

@@ -1,5 +1,6 @@
 package io.parquetry.connect.input;
 
+import io.parquetry.connect.input.avro.AvroReader;
 import io.parquetry.connect.input.csv.CsvRecordReader;
 import io.parquetry.connect.input.grok.GrokReader;
 import io.parquetry.connect.input.json.JsonReader;
@@ -17,6 +18,7 @@ public final class Readers {
     return switch (settings.format()) {
       case CONNECT -> converted(new StructReader(), new SchemalessReader(settings, store, metrics));
       case JSON -> new JsonReader(settings, store, metrics);
+      case AVRO -> new AvroReader(Objects.requireNonNull(settings.avro()), settings.maxDepth());
       case CSV -> new CsvRecordReader(settings);
       case GROK -> new GrokReader(Objects.requireNonNull(settings.grok()), settings.time());
     };

@@ -1,11 +1,9 @@
 package io.parquetry.connect.input.json;
 
 import com.fasterxml.jackson.core.JsonToken;
-import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.GroupVector;
-import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.ListVector;
-import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.MapKeys;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.types.BadRecordException;
@@ -14,19 +12,11 @@ import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.Layout;
 import io.parquetry.connect.types.MapType;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Reads a map: an object or, as JsonConverter writes keys that are not text, an array of pairs. */
 record MapReader(MapType type, ValueReader keys, ValueReader values, Place value, TextValues texts)
     implements ValueReader {
-  /** Up to this many keys, comparing each with each is quicker than hashing. */
-  private static final int FEW = 12;
-
   @Override
   public void read(JsonCursor in, JsonToken token, Vector vector, int slot) throws IOException {
     if (!token.isStructStart()) {
@@ -46,9 +36,7 @@ record MapReader(MapType type, ValueReader keys, ValueReader values, Place value
       }
     }
     map.close(end);
-    if (repeats(entries.child(0), first, end)) {
-      throw new BadRecordException("the map has the same key twice, which readers refuse.");
-    }
+    MapKeys.requireDistinct(entries.child(0), first, end);
   }
 
   private void readField(JsonCursor in, GroupVector entries, int entry) throws IOException {
@@ -89,34 +77,5 @@ record MapReader(MapType type, ValueReader keys, ValueReader values, Place value
     } catch (BadRecordException e) {
       throw e.in(part.name());
     }
-  }
-
-  /** Neither entries nor keys are ever null, so their slots are their indexes. */
-  private static boolean repeats(Vector keys, int from, int to) {
-    if (keys instanceof BytesVector bytes && to - from <= FEW) {
-      int[] offsets = bytes.offsets();
-      for (int i = from + 1; i < to; i++) {
-        for (int j = from; j < i; j++) {
-          if (Arrays.equals(
-              bytes.data(), offsets[i], offsets[i + 1], bytes.data(), offsets[j], offsets[j + 1])) {
-            return true;
-          }
-        }
-      }
-      return false;
-    }
-    Set<Object> seen = new HashSet<>();
-    return !IntStream.range(from, to).allMatch(index -> seen.add(identity(keys, index)));
-  }
-
-  private static Object identity(Vector keys, int index) {
-    if (keys instanceof BytesVector bytes) {
-      return new String(
-          bytes.data(), bytes.start(index), bytes.length(index), StandardCharsets.ISO_8859_1);
-    } else if (keys instanceof LongVector longs) {
-      return longs.get(index);
-    }
-    // Keys that are groups or lists are not compared.
-    return keys instanceof IntVector ints ? ints.get(index) : index;
   }
 }

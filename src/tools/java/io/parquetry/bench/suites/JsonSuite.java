@@ -1,0 +1,60 @@
+package io.parquetry.bench.suites;
+
+import io.parquetry.bench.Bench;
+import io.parquetry.bench.Feed;
+import io.parquetry.bench.IcebergSide;
+import io.parquetry.bench.JsonMessages;
+import io.parquetry.bench.ParquetFiles;
+import io.parquetry.bench.ParquetrySide;
+import io.parquetry.bench.Race;
+import io.parquetry.bench.Suite;
+import io.parquetry.bench.Workload;
+import java.util.List;
+import java.util.Map;
+
+/** What JSON costs from the bytes of its messages to a file. */
+public final class JsonSuite implements Suite {
+  private static final String OURS = "Parquetry, input.format=json";
+  private static final String OURS_CONVERTED = "JsonConverter, then Parquetry";
+  private static final String ICEBERG = "JsonConverter, then Iceberg's path";
+
+  @Override
+  public String about() {
+    return "JSON bytes to a file: CPU beside JsonConverter and Iceberg's sink path";
+  }
+
+  @Override
+  public void run(Bench bench) throws Exception {
+    measure(bench, Workload.LINEITEM, true, 150_000, 8);
+    measure(bench, Workload.CLICKS, true, 100_000, 6);
+    measure(bench, Workload.LINEITEM, false, 300_000, 4);
+    measure(bench, Workload.CLICKS, false, 150_000, 4);
+  }
+
+  private static void measure(
+      Bench bench, Workload workload, boolean envelope, int records, double target)
+      throws Exception {
+    String title = workload.title() + (envelope ? " in the envelope" : " with no schema");
+    if (!bench.wants(title)) {
+      return;
+    }
+    List<byte[]> messages =
+        JsonMessages.of(workload.stream(bench.scaled(records)), envelope).toList();
+    Feed converted = Feed.converted(messages, JsonMessages.converter(envelope));
+    Race race =
+        bench
+            .race(title, messages.size())
+            .add(OURS, new ParquetrySide(Feed.ofBytes(messages), Map.of("input.format", "json")))
+            .add(OURS_CONVERTED, new ParquetrySide(converted))
+            .add(ICEBERG, new IcebergSide(converted))
+            .run();
+    if (envelope) {
+      race.requireSameRows(OURS, OURS_CONVERTED, ICEBERG);
+    } else {
+      // Iceberg keeps only the fields that its first record shows, so it has less to write.
+      race.requireSameRows(OURS, OURS_CONVERTED);
+      ParquetFiles.requireSameRows(List.of(race.output(ICEBERG)), messages.size());
+    }
+    bench.atLeast("Iceberg's CPU over ours from bytes", race.cpu(ICEBERG) / race.cpu(OURS), target);
+  }
+}
