@@ -50,6 +50,11 @@ public final class Broker implements AutoCloseable {
     return new Broker(Ports.HOST + ":" + port, process::kill);
   }
 
+  /** Clients for a broker that someone else started. Closing them leaves it running. */
+  public static Broker at(String bootstrapServers) {
+    return new Broker(bootstrapServers, () -> {});
+  }
+
   public String bootstrapServers() {
     return bootstrapServers;
   }

@@ -16,8 +16,10 @@ public final class ChildProcess implements AutoCloseable {
   private static final int TAIL_LINES = 40;
   private static final Set<ChildProcess> RUNNING = ConcurrentHashMap.newKeySet();
 
+  private static boolean ending;
+
   static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(ChildProcess::kill)));
+    Runtime.getRuntime().addShutdownHook(new Thread(ChildProcess::killAll));
   }
 
   private final String name;
@@ -30,13 +32,22 @@ public final class ChildProcess implements AutoCloseable {
     this.process = process;
   }
 
+  /** Kills every program that still runs, and lets no other start. For the end of this JVM. */
+  public static synchronized void killAll() {
+    ending = true;
+    RUNNING.forEach(ChildProcess::kill);
+  }
+
   public static ChildProcess start(String name, Path directory, List<String> command) {
     return start(name, directory, command, Map.of());
   }
 
   /** Starts the command in the directory, and appends its output to {@code name.log} there. */
-  public static ChildProcess start(
+  public static synchronized ChildProcess start(
       String name, Path directory, List<String> command, Map<String, String> environment) {
+    if (ending) {
+      throw new IllegalStateException(name + " was not started, because this JVM is ending.");
+    }
     Path logFile = directory.resolve(name + ".log");
     ProcessBuilder builder =
         new ProcessBuilder(command)

@@ -34,6 +34,11 @@ public final class WorkerBuilder {
     }
   }
 
+  /** The jars of a stock worker of that Kafka release. */
+  public static ClassPath classPath(String kafkaVersion) {
+    return ClassPath.of("kafka-worker", Map.of("kafka.version", kafkaVersion));
+  }
+
   public WorkerBuilder kafka(String version) {
     kafkaVersion = version;
     return this;
@@ -102,7 +107,7 @@ public final class WorkerBuilder {
                 "-Dlog4j2.configurationFile="
                     + Project.path("src/tools/resources/stack/worker-log4j2.properties").toUri())
             .command(
-                ClassPath.of("kafka-worker", Map.of("kafka.version", kafkaVersion)),
+                classPath(kafkaVersion),
                 "org.apache.kafka.connect.cli."
                     + (distributed ? "ConnectDistributed" : "ConnectStandalone"),
                 Stream.concat(Stream.of(config), connectorFiles.stream())

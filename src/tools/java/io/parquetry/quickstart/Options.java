@@ -1,0 +1,52 @@
+package io.parquetry.quickstart;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The command line. */
+record Options(boolean help, boolean keep, Optional<Path> file, Map<String, String> settings) {
+  static final String USAGE =
+      """
+      Usage: bin/quickstart [--keep] [FILE] [KEY=VALUE...]
+
+      Starts a Kafka broker and a Connect worker on this machine, sends records through the sink, and
+      shows the Parquet files, which stay under target/quickstart/ until the next run.
+
+        FILE       your own .json, .jsonl or .csv file, in place of the sample records
+        KEY=VALUE  a connector setting, such as parquet.compression=zstd or 'csv.delimiter=;'
+        --keep     leave the broker and the worker running until Ctrl-C
+      """;
+
+  private static final Pattern SETTING = Pattern.compile("([^/=]+)=(.*)", Pattern.DOTALL);
+
+  /** A relative file name starts from the given directory. */
+  static Options parse(List<String> arguments, Path directory) {
+    boolean help = false;
+    boolean keep = false;
+    Path file = null;
+    Map<String, String> settings = new LinkedHashMap<>();
+    for (String argument : arguments) {
+      Matcher setting = SETTING.matcher(argument);
+      if (argument.equals("--help") || argument.equals("-h")) {
+        help = true;
+      } else if (argument.equals("--keep")) {
+        keep = true;
+      } else if (argument.startsWith("-")) {
+        throw new UsageException("There is no option " + argument + ".\n\n" + USAGE);
+      } else if (setting.matches() && !Files.exists(directory.resolve(argument))) {
+        settings.put(setting.group(1), setting.group(2));
+      } else if (file == null) {
+        file = directory.resolve(argument);
+      } else {
+        throw new UsageException("Give one file at a time.\n\n" + USAGE);
+      }
+    }
+    return new Options(help, keep, Optional.ofNullable(file), settings);
+  }
+}

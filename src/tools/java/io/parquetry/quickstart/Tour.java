@@ -1,0 +1,113 @@
+package io.parquetry.quickstart;
+
+import io.parquetry.stack.Broker;
+import io.parquetry.stack.ConnectClient;
+import io.parquetry.stack.FileTrees;
+import io.parquetry.stack.SampleConfig;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+
+/** Runs pipelines on a broker and a worker, and tells the user each step. */
+final class Tour {
+  private static final int MAX_REJECTED_SHOWN = 5;
+
+  private final Broker broker;
+  private final ConnectClient rest;
+  private final Path output;
+  private final PrintStream out;
+
+  Tour(Broker broker, ConnectClient rest, Path output, PrintStream out) {
+    this.broker = broker;
+    this.rest = rest;
+    this.output = output;
+    this.out = out;
+  }
+
+  /**
+   * Creates the pipeline's connector, sends its messages, and returns the config that it runs with.
+   */
+  SampleConfig start(Pipeline pipeline, Map<String, String> overrides) {
+    SampleConfig sample = SampleConfig.named(pipeline.sampleFile());
+    Map<String, String> config = new LinkedHashMap<>(sample.config());
+    config.put("name", sample.name());
+    config.putAll(pipeline.settings());
+    config.putAll(overrides);
+    SampleConfig running = new SampleConfig(config.get("name"), config);
+    config.put("storage.url", directory(running).toString());
+
+    out.println(
+        "Creating the connector "
+            + running.name()
+            + " over REST, from config/"
+            + pipeline.sampleFile());
+    Map<String, List<String>> mistakes = rest.validate(config);
+    if (!mistakes.isEmpty()) {
+      throw new UsageException(
+          mistakes.entrySet().stream()
+              .map(mistake -> "  " + mistake.getKey() + ": " + String.join(" ", mistake.getValue()))
+              .collect(Collectors.joining("\n", "The connector refuses these settings:\n", "")));
+    }
+    broker.createTopic(topic(running), 1);
+    rest.create(running.name(), config);
+    if (!pipeline.messages().isEmpty()) {
+      out.println("Sending " + pipeline.description() + ", to the topic " + topic(running));
+      broker.send(pipeline.messages().stream().map(message -> message.to(topic(running))).toList());
+    }
+    return running;
+  }
+
+  /**
+   * Waits until the connector has dealt with every message, shows the result, and tells whether
+   * files landed.
+   */
+  boolean show(SampleConfig connector) throws SQLException, IOException {
+    out.println("\n== " + connector.name() + " ==\n");
+    rest.await(
+        connector.name(),
+        "the files",
+        () -> broker.hasCaughtUp("connect-" + connector.name(), topic(connector)));
+    List<Path> files = FileTrees.dataFiles(directory(connector));
+    if (files.isEmpty()) {
+      out.println("No record landed.");
+    } else {
+      new Preview(out).show(files);
+    }
+    String deadLetters = connector.config().get("errors.deadletterqueue.topic.name");
+    if (deadLetters != null) {
+      showRejected(broker.read(deadLetters, 0));
+    }
+    return !files.isEmpty();
+  }
+
+  Path directory(SampleConfig connector) {
+    return output.resolve(connector.name().replaceFirst("^quickstart-", ""));
+  }
+
+  static String topic(SampleConfig connector) {
+    return connector.config().get("topics");
+  }
+
+  private void showRejected(List<ConsumerRecord<byte[], byte[]>> rejected) {
+    if (!rejected.isEmpty()) {
+      out.println("\nBad records, which went to the dead-letter queue: " + rejected.size());
+    }
+    for (ConsumerRecord<byte[], byte[]> record :
+        rejected.subList(0, Math.min(rejected.size(), MAX_REJECTED_SHOWN))) {
+      Header reason = record.headers().lastHeader("__connect.errors.exception.message");
+      out.println(
+          "  "
+              + (reason == null || reason.value() == null
+                  ? "No reason is recorded."
+                  : new String(reason.value(), StandardCharsets.UTF_8)));
+    }
+  }
+}
