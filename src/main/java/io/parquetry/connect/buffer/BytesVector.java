@@ -5,6 +5,9 @@ import java.util.Arrays;
 
 /** Text, as UTF-8, or bytes. Value i lies in the data from offset i up to offset i + 1. */
 public final class BytesVector extends Vector {
+  /** Up to this length, copying character by character beats making an array. */
+  private static final int SHORT_TEXT = 40;
+
   private static final byte[] NO_BYTES = {};
   private static final int[] NO_OFFSETS = {0};
 
@@ -32,6 +35,14 @@ public final class BytesVector extends Vector {
    */
   public void set(int slot, String text) {
     int length = text.length();
+    if (length > SHORT_TEXT) {
+      // The JDK encodes and compares in bulk, but writes '?' for what it cannot encode.
+      byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+      boolean ascii =
+          utf8.length == length && text.equals(new String(utf8, StandardCharsets.ISO_8859_1));
+      set(slot, ascii ? utf8 : Utf8.encode(text));
+      return;
+    }
     int start = reserve(length);
     byte[] target = data;
     int seen = 0;

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +93,7 @@ public final class SpillFile {
   /** Frees the disk. Call it once, when nothing appends or reads any more. */
   public void delete() {
     space.release(length);
-    org.apache.kafka.common.utils.Utils.closeQuietly(channel, "a spill file");
+    IOUtils.closeQuietly(channel);
   }
 
   private ByteBuffer read(long position, int size) throws IOException {

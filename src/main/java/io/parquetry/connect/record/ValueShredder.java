@@ -1,5 +1,6 @@
 package io.parquetry.connect.record;
 
+import io.parquetry.connect.buffer.Bytes;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.Decimals;
 import io.parquetry.connect.buffer.GroupVector;
@@ -17,7 +18,6 @@ import io.parquetry.connect.types.MapType;
 import io.parquetry.connect.types.Scalar;
 import io.parquetry.connect.types.ValueJson;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
@@ -105,7 +105,7 @@ public final class ValueShredder {
           (vector, slot, value) ->
               ((LongVector) vector).set(slot, Double.doubleToRawLongBits((Double) value));
       case STRING -> (vector, slot, value) -> ((BytesVector) vector).set(slot, (String) value);
-      case BYTES -> (vector, slot, value) -> ((BytesVector) vector).set(slot, bytes(value));
+      case BYTES -> (vector, slot, value) -> ((BytesVector) vector).set(slot, Bytes.of(value));
       // Only where a schema recurs does a nested value have a scalar column.
       case STRUCT, ARRAY, MAP ->
           (vector, slot, value) -> ((BytesVector) vector).set(slot, ValueJson.write(schema, value));
@@ -146,7 +146,7 @@ public final class ValueShredder {
     if (scale == null || digits == null) {
       throw new BadRecordException("the VariableScaleDecimal lacks its scale or its value.");
     }
-    byte[] unscaled = bytes(digits);
+    byte[] unscaled = Bytes.of(digits);
     Decimals.set(Scalar.DECIMAL_TEXT, vector, slot, unscaled, 0, unscaled.length, (Integer) scale);
   }
 
@@ -164,12 +164,6 @@ public final class ValueShredder {
       throw new BadRecordException("the Time is not within one day. Declare a Timestamp.");
     }
     return (int) time.getTime();
-  }
-
-  private static byte[] bytes(Object value) {
-    return value instanceof ByteBuffer buffer
-        ? org.apache.kafka.common.utils.Utils.toArray(buffer)
-        : (byte[]) value;
   }
 
   /** Writes a value that is not null. */

@@ -6,6 +6,7 @@ import io.parquetry.bench.ParquetrySide;
 import io.parquetry.bench.Race;
 import io.parquetry.bench.Readings;
 import io.parquetry.bench.Suite;
+import java.time.Duration;
 import java.util.Map;
 
 /** What it costs to spread records over many directories, spill and commit included. */
@@ -31,6 +32,7 @@ public final class DirectoriesSuite implements Suite {
             .add(
                 MANY,
                 new ParquetrySide(Feed.ofStructs(Readings.rows(records, 1000).toList()), BY_SITE))
+            .warmUp(Duration.ofSeconds(15))
             .run();
     Readings.requireEachOnce(race.output(ONE), records);
     Readings.requireEachOnce(race.output(MANY), records);

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * run one after another, in order. Each frees the memory that came with it, whatever happens.
  */
 final class FileJob {
+  /** How well fewer bytes than these shrink says little of a large file. */
+  private static final long TELLING_BYTES = 512 << 10;
+
   private final Workshop shop;
   private final ClaimState claim;
   private final Route route;
@@ -90,7 +93,7 @@ final class FileJob {
     }
     long size = encoder.size();
     encodedPerRawByte = (double) size / Math.max(1, file.rawBytes());
-    if (file.rawBytes() >= shop.batchBytes()) {
+    if (file.rawBytes() >= Math.min(TELLING_BYTES, shop.rolloverSize() / 16)) {
       kind.observe(size, file.rawBytes());
     }
     // The task's thread closes files by an estimate. This holds when the estimate was too low.

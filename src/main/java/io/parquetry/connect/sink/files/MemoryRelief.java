@@ -23,7 +23,7 @@ final class MemoryRelief {
   private final MemoryBudget memory;
   private final Set<Round> rounds = new LinkedHashSet<>();
   private final AtomicInteger endingRounds = new AtomicInteger();
-  private volatile List<Round> gauged = List.of();
+
   private @Nullable Round asked;
 
   MemoryRelief(Workshop shop) {
@@ -33,7 +33,6 @@ final class MemoryRelief {
 
   void watch(Round round) {
     rounds.add(round);
-    gauged = List.copyOf(rounds);
   }
 
   /** Ends a round, unless that was done before. */
@@ -41,17 +40,12 @@ final class MemoryRelief {
     if (!rounds.remove(round)) {
       return CompletableFuture.completedFuture(List.of());
     }
-    gauged = List.copyOf(rounds);
+
     if (asked == round) {
       asked = null;
     }
     endingRounds.incrementAndGet();
     return round.end().whenComplete((files, failure) -> endingRounds.decrementAndGet());
-  }
-
-  /** For any thread; the figure may be a moment old. */
-  long openFiles() {
-    return gauged.stream().mapToLong(Round::openFiles).sum();
   }
 
   boolean hasRoom() {
@@ -69,7 +63,7 @@ final class MemoryRelief {
     if (memory.isExceeded() && !poolIsBusy && memory.queued.bytes() == 0) {
       if (memory.encoders.bytes() > memory.encodersShare() / 2) {
         shop.streams().forEach(OpenFile::flush);
-      } else {
+      } else if (memory.vectors.bytes() == 0) {
         askFullestToCommit();
       }
     }
@@ -87,8 +81,10 @@ final class MemoryRelief {
     long excess = memory.usedBytes() - target;
     for (int i = 0; i < files.size() && excess > 0; i++) {
       OpenFile file = files.get(i);
-      excess -= file.heapBytes();
-      if (!file.evict()) {
+      long before = file.heapBytes();
+      boolean evicted = file.evict();
+      excess -= before - file.heapBytes();
+      if (!evicted) {
         // The spill space is full, or broken. A round that is ending will free its part.
         if (endingRounds.get() == 0) {
           askFullestToCommit();

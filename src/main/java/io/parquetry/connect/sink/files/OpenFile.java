@@ -44,6 +44,7 @@ final class OpenFile {
     this.route = route;
     this.kind = kind;
     backlog = new Backlog(round.spillFile());
+    shop.openFiles().incrementAndGet();
   }
 
   Route route() {
@@ -136,9 +137,14 @@ final class OpenFile {
     return accountedBytes;
   }
 
-  /** Frees this file's vectors, and returns false if the spill space had no room for them all. */
+  /**
+   * Frees this file's sealed batches or, if it has none, the one that is filling. Returns false if
+   * the spill space had no room for them.
+   */
   boolean evict() {
-    seal();
+    if (backlog.heapBytes() == 0) {
+      seal();
+    }
     if (stream == null) {
       try {
         backlog.spill();
@@ -147,7 +153,7 @@ final class OpenFile {
       }
     }
     handOver();
-    return accountedBytes == 0;
+    return backlog.heapBytes() == 0;
   }
 
   /** Ends the row group of a file that streams. */
@@ -163,6 +169,7 @@ final class OpenFile {
     shop.memory().vectors.add(-accountedBytes);
     accountedBytes = 0;
     shop.streams().remove(this);
+    shop.openFiles().decrementAndGet();
     return (stream != null ? stream : new FileJob(shop, round.claim(), route, kind))
         .finish(backlog, overheadBytes);
   }

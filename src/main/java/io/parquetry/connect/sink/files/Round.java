@@ -71,10 +71,6 @@ final class Round {
     return byRoute.values().stream().flatMap(directory -> directory.files().stream());
   }
 
-  int openFiles() {
-    return openFiles;
-  }
-
   /** The heap and disk that only this round's commit will free. */
   long heldBytes() {
     return overheadBytes + spillFile.length() + files().mapToLong(OpenFile::heapBytes).sum();

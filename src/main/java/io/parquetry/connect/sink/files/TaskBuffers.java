@@ -24,6 +24,7 @@ import java.time.Clock;
 import java.util.LinkedHashSet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Puts together the parts that take one task's records into staged files. */
 public final class TaskBuffers implements Buffers {
@@ -75,11 +76,12 @@ public final class TaskBuffers implements Buffers {
             MemoryBudget.open(buffers.memoryLimit()),
             new SpillSpace(buffers.spillDirectory(), buffers.spillLimit()),
             buffers.rolloverSize(),
-            new LinkedHashSet<>());
+            new LinkedHashSet<>(),
+            new AtomicInteger());
     relief = new MemoryRelief(shop);
     metrics.gauge(Metric.BUFFER_BYTES, shop.memory()::usedBytes);
     metrics.gauge(Metric.SPILL_BYTES, shop.spill()::usedBytes);
-    metrics.gauge(Metric.OPEN_FILES, relief::openFiles);
+    metrics.gauge(Metric.OPEN_FILES, shop.openFiles()::get);
   }
 
   @Override

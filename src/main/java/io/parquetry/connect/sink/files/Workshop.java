@@ -6,6 +6,7 @@ import io.parquetry.connect.format.FileFormat;
 import io.parquetry.connect.storage.Store;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * What the open files of one task share.
@@ -20,15 +21,21 @@ record Workshop(
     MemoryBudget memory,
     SpillSpace spill,
     long rolloverSize,
-    Set<OpenFile> streams) {
+    Set<OpenFile> streams,
+    AtomicInteger openFiles) {
+  private static final long MIN_BATCH_BYTES = 16 << 10;
   private static final long MAX_BATCH_BYTES = 512 << 10;
 
   /** A row group should not come out smaller than this for want of memory. */
   private static final long STREAM_BYTES = 8 << 20;
 
-  /** The size at which a batch is sealed: small enough for the CPU's cache and for every limit. */
+  /**
+   * The size at which a batch is sealed: small enough for the CPU's cache, for every limit, and for
+   * each open file to hold a few. A sealed batch sizes the next, which then never has to grow.
+   */
   long batchBytes() {
-    return Math.min(MAX_BATCH_BYTES, Math.min(rolloverSize, memory.limit()) / 16);
+    long share = Math.max(MIN_BATCH_BYTES, memory.limit() / 4 / Math.max(1, openFiles.get()));
+    return Math.min(Math.min(MAX_BATCH_BYTES, share), Math.min(rolloverSize, memory.limit()) / 16);
   }
 
   /**
