@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -11,11 +12,8 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.storage.Converter;
 
-/**
- * The records of one Kafka partition. Each is made when it is asked for, as a worker makes it, so a
- * converter's work counts towards the side that needs it.
- */
-public record Feed(int size, IntFunction<SchemaAndValue> values) {
+/** The records of one Kafka partition, by offset. */
+public record Feed(int size, IntFunction<SinkRecord> records) {
   public static final String TOPIC = "bench";
 
   /** The consumer's default for {@code max.poll.records}. */
@@ -23,37 +21,49 @@ public record Feed(int size, IntFunction<SchemaAndValue> values) {
 
   private static final long FIRST_TIMESTAMP = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
 
+  /** Records that are made beforehand, so that a race measures the sinks alone. */
   public static Feed ofStructs(List<Struct> rows) {
-    return new Feed(rows.size(), i -> new SchemaAndValue(rows.get(i).schema(), rows.get(i)));
+    List<SinkRecord> records =
+        IntStream.range(0, rows.size())
+            .mapToObj(i -> record(i, rows.get(i).schema(), rows.get(i)))
+            .toList();
+    return new Feed(records.size(), records::get);
   }
 
   /** Messages as ByteArrayConverter passes them on. */
   public static Feed ofBytes(List<byte[]> messages) {
-    return new Feed(
-        messages.size(), i -> new SchemaAndValue(Schema.OPTIONAL_BYTES_SCHEMA, messages.get(i)));
+    return new Feed(messages.size(), i -> record(i, Schema.OPTIONAL_BYTES_SCHEMA, messages.get(i)));
   }
 
+  /** Messages that are converted as they are polled, which counts towards the side that polls. */
   public static Feed converted(List<byte[]> messages, Converter converter) {
-    return new Feed(messages.size(), i -> converter.toConnectData(TOPIC, messages.get(i)));
+    return new Feed(
+        messages.size(),
+        i -> {
+          SchemaAndValue value = converter.toConnectData(TOPIC, messages.get(i));
+          return record(i, value.schema(), value.value());
+        });
   }
 
   /** The records of one poll, from an offset on. */
   public List<SinkRecord> poll(int offset) {
     List<SinkRecord> batch = new ArrayList<>(BATCH);
     for (int i = offset; i < Math.min(size, offset + BATCH); i++) {
-      SchemaAndValue value = values.apply(i);
-      batch.add(
-          new SinkRecord(
-              TOPIC,
-              0,
-              null,
-              null,
-              value.schema(),
-              value.value(),
-              i,
-              FIRST_TIMESTAMP + i,
-              TimestampType.CREATE_TIME));
+      batch.add(records.apply(i));
     }
     return batch;
+  }
+
+  private static SinkRecord record(int offset, Schema schema, Object value) {
+    return new SinkRecord(
+        TOPIC,
+        0,
+        null,
+        null,
+        schema,
+        value,
+        offset,
+        FIRST_TIMESTAMP + offset,
+        TimestampType.CREATE_TIME);
   }
 }

@@ -24,6 +24,10 @@ public final class Main {
         --only     runs only the parts whose title holds the text
       Suites; those marked * run only when named:""";
 
+  /** A heap that grows or shrinks charges its page faults to whichever side happens to run. */
+  private static final List<String> FIXED_HEAP =
+      List.of("-Xms3g", "-Xmn1500m", "-XX:+AlwaysPreTouch");
+
   private Main() {}
 
   public static void main(String[] arguments) throws Exception {
@@ -52,7 +56,10 @@ public final class Main {
     }
     boolean met = true;
     for (String name : chosen) {
-      met &= chosen.size() == 1 ? run(name, suites.get(name), options) : fork(name, options);
+      met &=
+          (chosen.size() == 1 && hasFixedHeap())
+              ? run(name, suites.get(name), options)
+              : fork(name, options);
     }
     System.exit(met ? 0 : 1);
   }
@@ -88,11 +95,17 @@ public final class Main {
       throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(FIXED_HEAP);
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.addAll(
         List.of("-cp", System.getProperty("java.class.path"), Main.class.getName(), name));
     options.forEach((option, value) -> command.addAll(List.of(option, value)));
     return new ProcessBuilder(command).inheritIO().start().waitFor() == 0;
+  }
+
+  private static boolean hasFixedHeap() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .anyMatch(flag -> flag.startsWith("-Xms"));
   }
 
   private static Map<String, Suite> findSuites() throws Exception {

@@ -39,7 +39,8 @@ public final class ParquetFiles {
   public static void requireSameRows(List<Path> directories, long rows) {
     String all =
         IntStream.range(0, directories.size())
-            .mapToObj(i -> "SELECT " + i + " AS _side, * FROM " + DuckDb.table(directories.get(i)))
+            .mapToObj(
+                i -> "SELECT " + i + " AS _side, * FROM " + withSortedMaps(directories.get(i)))
             .collect(Collectors.joining(" UNION ALL BY NAME "));
     List<List<Object>> sums =
         DuckDb.query(
@@ -57,5 +58,20 @@ public final class ParquetFiles {
               + ", but their counts and hashes are "
               + sums);
     }
+  }
+
+  /** A map's entries have no order that a writer must keep. */
+  private static String withSortedMaps(Path directory) {
+    String columns =
+        DuckDb.types(directory).entrySet().stream()
+            .map(
+                column -> {
+                  String name = '"' + column.getKey() + '"';
+                  return column.getValue().startsWith("MAP(")
+                      ? "list_sort(map_entries(" + name + ")) AS " + name
+                      : name;
+                })
+            .collect(Collectors.joining(", "));
+    return "(SELECT " + columns + " FROM " + DuckDb.table(directory) + ")";
   }
 }

@@ -1,9 +1,9 @@
 package io.parquetry.bench;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 
 /** Watches the process in which a race's work is done. */
 public interface Probe {
@@ -18,19 +18,22 @@ public interface Probe {
         }
 
         @Override
-        public void reset() {
-          // Asking for a collection would also shrink the heap, if this flag let it.
-          var flags = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-          flags.setVMOption("MaxHeapFreeRatio", "100");
-          System.gc();
+        public long compilerNanos() {
+          return TimeUnit.MILLISECONDS.toNanos(
+              ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
         }
       };
 
   /** The CPU time of all threads, those of the garbage collector and the compiler included. */
   long cpuNanos();
 
-  /** Collects the garbage of earlier runs, so that no side pays for another. */
-  void reset();
+  /** The time that the just-in-time compiler has taken, if that is known. */
+  default long compilerNanos() {
+    return 0;
+  }
+
+  /** Comes before each run. */
+  default void reset() {}
 
   /** The most heap in use after any collection since {@link #reset}, if that is known. */
   default OptionalLong peakHeap() {

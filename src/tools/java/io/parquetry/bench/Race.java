@@ -19,6 +19,8 @@ import java.util.stream.Stream;
  * first rounds only warm up. Each figure is the median of the rest.
  */
 public final class Race {
+  private static final int MAX_WARM_UP_ROUNDS = 10;
+
   private final Bench bench;
   private final String title;
   private final long records;
@@ -47,7 +49,10 @@ public final class Race {
     return this;
   }
 
-  /** Each side warms up by whole runs, at least one, until it has used this much CPU time. */
+  /**
+   * Each side warms up by whole runs, at least one, until it has used this much CPU time. Zero asks
+   * for just one.
+   */
   public Race warmUp(Duration cpu) {
     warmUp = cpu;
     return this;
@@ -56,12 +61,8 @@ public final class Race {
   /** Runs all rounds, and prints the figures. */
   public Race run() throws Exception {
     System.out.printf(Locale.ROOT, "%n%s, %,d records%n", title, records);
-    for (String name : sides.keySet()) {
-      long spent = 0;
-      for (int round = 0; round == 0 || (spent < warmUp.toNanos() && round < 20); round++) {
-        spent += once(name).cpuNanos();
-      }
-    }
+    System.gc();
+    runWarmUp();
     for (int round = 0; round < repeats; round++) {
       for (String name : sides.keySet()) {
         runs.computeIfAbsent(name, unused -> new ArrayList<>()).add(once(name));
@@ -110,6 +111,22 @@ public final class Race {
             Locale.ROOT, "our size over the smaller of the peer's and DuckDB's (%,d)", duckDb),
         bytes(ours) / Math.min(bytes(peer), (double) duckDb),
         1.02);
+  }
+
+  /** A side goes on until it has had its time, and the compiler has little left to do for it. */
+  private void runWarmUp() throws Exception {
+    Map<String, Long> spent = new HashMap<>();
+    List<String> cold = new ArrayList<>(sides.keySet());
+    for (int round = 0; round < MAX_WARM_UP_ROUNDS; round++) {
+      for (String name : List.copyOf(cold)) {
+        long compiled = probe.compilerNanos();
+        long cpu = once(name).cpuNanos();
+        boolean settled = warmUp.isZero() || probe.compilerNanos() - compiled < cpu / 16;
+        if (spent.merge(name, cpu, Long::sum) >= warmUp.toNanos() && settled) {
+          cold.remove(name);
+        }
+      }
+    }
   }
 
   private Run once(String name) throws Exception {

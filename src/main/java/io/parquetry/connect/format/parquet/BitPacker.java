@@ -29,24 +29,24 @@ final class BitPacker {
   /** Adds numbers, each held down to a ceiling whose width they take. */
   void addAll(int[] values, int from, int to, int ceiling) {
     int width = width(ceiling);
-    byte[] bytes = out.reserve((long) (to - from) * width / 8 + Long.BYTES);
-    int position = out.size();
-    long word = pending;
-    int bits = pendingBits;
-    for (int i = from; i < to; i++) {
-      long value = Math.min(values[i], ceiling);
-      word |= value << bits;
-      bits += width;
-      if (bits >= Long.SIZE) {
-        ByteSink.setLong(bytes, position, word);
-        position += Long.BYTES;
-        bits -= Long.SIZE;
-        word = value >>> (width - bits);
-      }
+    int next = from;
+    for (; width <= Short.SIZE && next + 4 <= to; next += 4) {
+      add(
+          pair(values, next, ceiling, width)
+              | (pair(values, next + 2, ceiling, width) << (2 * width)),
+          4 * width);
     }
-    out.resize(position);
-    pending = word;
-    pendingBits = bits;
+    for (; next + 2 <= to; next += 2) {
+      add(pair(values, next, ceiling, width), 2 * width);
+    }
+    if (next < to) {
+      add(Math.min(values[next], ceiling), width);
+    }
+  }
+
+  private static long pair(int[] values, int first, int ceiling, int width) {
+    return Math.min(values[first], ceiling)
+        | ((long) Math.min(values[first + 1], ceiling) << width);
   }
 
   /** Writes what is pending, filling its last byte with zeros. */
