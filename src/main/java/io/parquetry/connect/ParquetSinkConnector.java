@@ -38,7 +38,8 @@ public final class ParquetSinkConnector extends SinkConnector {
 
   @Override
   public Config validate(Map<String, String> proposed) {
-    return SinkConfig.FORM.validate(proposed, config -> Stores.trial(config.storage(), true));
+    return SinkConfig.FORM.validate(
+        proposed, config -> Stores.trial(config.storage(), true, config.commit().buckets()));
   }
 
   @Override

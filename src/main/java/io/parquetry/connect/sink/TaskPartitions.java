@@ -25,9 +25,6 @@ import org.slf4j.LoggerFactory;
 public final class TaskPartitions {
   private static final Logger LOG = LoggerFactory.getLogger(TaskPartitions.class);
 
-  /** The worker sends an unchanged offset only if its metadata has changed from empty. */
-  private static final String OFFSET_METADATA = "parquetry";
-
   private static final long BUSY_POLL_MS = 20;
   private static final long IDLE_POLL_MS = 250;
   private static final Duration CLOSE_LIMIT = Duration.ofSeconds(20);
@@ -36,6 +33,7 @@ public final class TaskPartitions {
   private final Map<TopicPartition, PartitionWriter> writers = new LinkedHashMap<>();
   private volatile long waitingSince = PartitionWriter.NOTHING_WAITS;
   private boolean failed;
+  private long reports;
 
   public TaskPartitions(
       CommitSettings settings,
@@ -93,14 +91,17 @@ public final class TaskPartitions {
   public Map<TopicPartition, OffsetAndMetadata> preCommit(
       Map<TopicPartition, OffsetAndMetadata> delivered) {
     survey();
+    // The worker skips a commit that changes nothing. New metadata has it send each one, so that
+    // every partition has a group offset. It also avoids a fault of Connect with
+    // group.protocol=consumer, which fails the task if a revocation's commit was skipped.
+    String metadata = "parquetry-" + ++reports;
     Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>();
     delivered.forEach(
         (partition, offset) -> {
           PartitionWriter writer = writers.get(partition);
           if (writer != null) {
             safe.put(
-                partition,
-                new OffsetAndMetadata(writer.safeOffset(offset.offset()), OFFSET_METADATA));
+                partition, new OffsetAndMetadata(writer.safeOffset(offset.offset()), metadata));
           }
         });
     return safe;

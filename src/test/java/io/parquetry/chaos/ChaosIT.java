@@ -1,0 +1,20 @@
+package io.parquetry.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class ChaosIT {
+
+  @Test
+  void aShortRoundLosesAndDoublesNothingOnAnyStore() {
+    assertThat(Chaos.run(Lake.NAMES, 3, 1, System.out))
+        .hasSize(3)
+        .allSatisfy(
+            tally -> {
+              assertThat(tally.sent()).isPositive();
+              assertThat(tally.lost()).as("lost on %s", tally.store()).isZero();
+              assertThat(tally.doubled()).as("doubled on %s", tally.store()).isZero();
+            });
+  }
+}

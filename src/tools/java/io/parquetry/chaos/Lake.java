@@ -1,0 +1,75 @@
+package io.parquetry.chaos;
+
+import io.parquetry.stack.FaultyProxy;
+import io.parquetry.stack.HdfsServer;
+import io.parquetry.stack.Project;
+import io.parquetry.stack.S3Server;
+import io.parquetry.stack.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * A store under test, and the connector that writes to it.
+ *
+ * @param settings the connector's storage settings
+ * @param outage starts an outage when given true, and ends it when given false
+ * @param files gives a local directory with what the store holds, by a way that the plugin has no
+ *     part in
+ */
+record Lake(
+    String name, Map<String, String> settings, Consumer<Boolean> outage, Supplier<Path> files) {
+  static final List<String> NAMES = List.of("local", "s3", "hdfs");
+
+  static Lake start(String name) {
+    return switch (name) {
+      case "local" -> local();
+      case "s3" -> s3();
+      case "hdfs" -> hdfs();
+      default -> throw new IllegalArgumentException(name);
+    };
+  }
+
+  String connector() {
+    return "chaos-" + name;
+  }
+
+  private static Lake local() {
+    Path directory = Project.newWorkDirectory("lake");
+    Path disk = Wait.on(() -> Files.createDirectory(directory.resolve("disk")));
+    LocalMount mount = new LocalMount(directory.resolve("mount"), disk);
+    return new Lake(
+        "local", Map.of("storage.url", mount.path().toString()), mount::setDown, () -> disk);
+  }
+
+  private static Lake s3() {
+    S3Server server = S3Server.shared();
+    String bucket = server.newBucket();
+    FaultyProxy proxy = FaultyProxy.to(server.port());
+    return new Lake(
+        "s3", server.settings(bucket, proxy.port()), outage(proxy), () -> server.directory(bucket));
+  }
+
+  private static Lake hdfs() {
+    HdfsServer server = HdfsServer.shared();
+    FaultyProxy proxy = FaultyProxy.to(server.port());
+    return new Lake(
+        "hdfs",
+        server.settings("chaos", proxy.port()),
+        outage(proxy),
+        () -> server.download("chaos"));
+  }
+
+  private static Consumer<Boolean> outage(FaultyProxy proxy) {
+    return down -> {
+      if (down) {
+        proxy.cut();
+      } else {
+        proxy.restore();
+      }
+    };
+  }
+}

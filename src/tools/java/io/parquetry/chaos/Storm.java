@@ -1,0 +1,144 @@
+package io.parquetry.chaos;
+
+import io.parquetry.stack.Broker;
+import io.parquetry.stack.Wait;
+import io.parquetry.stack.Worker;
+import java.io.PrintStream;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Injects one fault after another under load. A fault counts for a store only if it met one of its
+ * tasks, and the next comes only when every partition of every connector has committed again.
+ */
+final class Storm {
+  /** So that a short run has every kind. */
+  private static final List<Fault> OPENING = List.of(Fault.OUTAGE, Fault.FREEZE, Fault.KILL);
+
+  /** Outages are few here because they fill the time that a killed worker takes to return. */
+  private static final List<Fault> MIX =
+      List.of(Fault.FREEZE, Fault.FREEZE, Fault.FREEZE, Fault.KILL, Fault.KILL, Fault.OUTAGE);
+
+  private final Broker broker;
+  private final Cluster cluster;
+  private final List<Lake> lakes;
+  private final Random random;
+  private final PrintStream out;
+  private final Map<Lake, Map<Fault, Integer>> struck = new LinkedHashMap<>();
+
+  Storm(Broker broker, Cluster cluster, List<Lake> lakes, Random random, PrintStream out) {
+    this.broker = broker;
+    this.cluster = cluster;
+    this.lakes = lakes;
+    this.random = random;
+    this.out = out;
+    lakes.forEach(lake -> struck.put(lake, new EnumMap<>(Fault.class)));
+  }
+
+  /** Goes on until each store has had so many faults, lets all catch up, and counts. */
+  List<Tally> run(int faults) {
+    long sent;
+    try (Load load = new Load(broker)) {
+      lakes.forEach(this::createConnector);
+      awaitCommits();
+      long start = System.nanoTime();
+      for (int round = 1;
+          struck.values().stream().anyMatch(counts -> Tally.total(counts) < faults);
+          round++) {
+        String what = strike(round);
+        awaitCommits();
+        out.printf(
+            "%4d s  %3d  %s%n",
+            TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start), round, what);
+      }
+      sent = load.finish();
+    }
+    for (Lake lake : lakes) {
+      cluster.rest().await(lake.connector(), "the last commit", () -> committed(lake) == sent);
+    }
+    return lakes.stream().map(lake -> Tally.count(lake, struck.get(lake), sent)).toList();
+  }
+
+  /** Files go by the wall clock, so no replay makes the same ones. */
+  private void createConnector(Lake lake) {
+    Map<String, String> config = new HashMap<>(lake.settings());
+    config.put("connector.class", "io.parquetry.connect.ParquetSinkConnector");
+    config.put("topics", Load.TOPIC);
+    config.put("tasks.max", "2");
+    config.put("rollover.interval", "500ms");
+    config.put("time.source", "wallclock");
+    config.put("directory.template", "{topic}/minute={time:HH-mm}");
+    cluster.rest().create(lake.connector(), config);
+  }
+
+  private String strike(int round) {
+    List<Worker> running = cluster.running();
+    Worker victim = running.get(random.nextInt(running.size()));
+    List<Lake> met =
+        lakes.stream().filter(lake -> cluster.runsTaskOf(victim, lake.connector())).toList();
+    Fault wanted =
+        round <= OPENING.size() ? OPENING.get(round - 1) : MIX.get(random.nextInt(MIX.size()));
+    // A worker is struck only while the other can take its place.
+    Fault fault = running.size() == 2 && !met.isEmpty() ? wanted : Fault.OUTAGE;
+    if (fault == Fault.KILL) {
+      cluster.kill(victim);
+      return count(Fault.KILL, met);
+    }
+    if (fault == Fault.FREEZE) {
+      victim.process().pause();
+      sleep(Cluster.SESSION_TIMEOUT.toMillis() + random.nextInt(500, 3500));
+      victim.process().resume();
+      return count(Fault.FREEZE, met);
+    }
+    lakes.forEach(lake -> lake.outage().accept(true));
+    sleep(random.nextInt(600, 2000));
+    lakes.forEach(lake -> lake.outage().accept(false));
+    return count(Fault.OUTAGE, lakes);
+  }
+
+  private String count(Fault fault, List<Lake> met) {
+    met.forEach(lake -> struck.get(lake).merge(fault, 1, Integer::sum));
+    return fault.name().toLowerCase(Locale.ROOT) + " " + met.stream().map(Lake::name).toList();
+  }
+
+  private void awaitCommits() {
+    Map<Lake, Map<TopicPartition, Long>> before =
+        lakes.stream().collect(Collectors.toMap(lake -> lake, this::offsets));
+    before.forEach(
+        (lake, old) ->
+            cluster
+                .rest()
+                .await(lake.connector(), "a commit in each partition", () -> hasPassed(lake, old)));
+  }
+
+  private boolean hasPassed(Lake lake, Map<TopicPartition, Long> old) {
+    return offsets(lake).entrySet().stream()
+            .filter(now -> now.getValue() > old.getOrDefault(now.getKey(), 0L))
+            .count()
+        == Load.PARTITIONS;
+  }
+
+  private long committed(Lake lake) {
+    return offsets(lake).values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private Map<TopicPartition, Long> offsets(Lake lake) {
+    return broker.committedOffsets("connect-" + lake.connector());
+  }
+
+  private static void sleep(long millis) {
+    Wait.on(
+        () -> {
+          Thread.sleep(millis);
+          return true;
+        });
+  }
+}
