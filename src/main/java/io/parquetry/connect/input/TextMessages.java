@@ -1,5 +1,6 @@
 package io.parquetry.connect.input;
 
+import io.parquetry.connect.buffer.Bytes;
 import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.types.BadRecordException;
 import java.nio.ByteBuffer;
@@ -16,8 +17,8 @@ public final class TextMessages {
       return bytes;
     } else if (value instanceof String text) {
       return Utf8.encode(text);
-    } else if (value instanceof ByteBuffer buffer) {
-      return org.apache.kafka.common.utils.Utils.toArray(buffer);
+    } else if (value instanceof ByteBuffer) {
+      return Bytes.of(value);
     }
     throw new BadRecordException(
         "the value is neither bytes nor text, so a converter or a transform has read it already. Set value.converter to org.apache.kafka.connect.converters.ByteArrayConverter, or input.format to connect.");

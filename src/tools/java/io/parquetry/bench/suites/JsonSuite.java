@@ -48,10 +48,11 @@ public final class JsonSuite implements Suite {
             .add(OURS_CONVERTED, new ParquetrySide(converted))
             .add(ICEBERG, new IcebergSide(converted))
             .run();
-    if (envelope) {
+    if (envelope && workload == Workload.LINEITEM) {
       race.requireSameRows(OURS, OURS_CONVERTED, ICEBERG);
     } else {
-      // Iceberg keeps only the fields that its first record shows, so it has less to write.
+      // Iceberg reorders the keys of a map, and without a schema keeps only the fields that its
+      // first record shows. So its rows are only counted.
       race.requireSameRows(OURS, OURS_CONVERTED);
       ParquetFiles.requireSameRows(List.of(race.output(ICEBERG)), messages.size());
     }

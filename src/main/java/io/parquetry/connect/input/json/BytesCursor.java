@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
@@ -20,14 +19,12 @@ import com.fasterxml.jackson.core.util.BufferRecycler;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.types.BadRecordException;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Jackson's parser, extended for three things that its public interface cannot do: serve message
- * after message, hand over a string as the bytes that it is, and jump over a known object.
+ * Jackson's parser, extended for what its public interface cannot do: pass an expected name without
+ * looking it up, serve message after message, hand over a string as the bytes that it is, and jump
+ * over a known object.
  *
  * <p>Jackson lets some malformed UTF-8 pass, so the caller checks the bytes.
  */
@@ -42,8 +39,6 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
   /** The parser remembers names and keeps its buffers, so a new one takes over after this input. */
   private static final long LIFETIME_BYTES = 4 << 20;
 
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long EACH_BYTE = 0x0101010101010101L;
 
   private final int maxDepth;
@@ -107,7 +102,10 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
 
   @Override
   public @Nullable JsonToken advance() throws IOException {
-    JsonToken token = nextToken();
+    return checkDepth(nextToken());
+  }
+
+  private @Nullable JsonToken checkDepth(@Nullable JsonToken token) {
     if (_parsingContext.getNestingDepth() > deepest) {
       throw JsonCursor.tooDeep(maxDepth);
     }
@@ -115,8 +113,65 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
   }
 
   @Override
-  public boolean nextIs(SerializableString expected) throws IOException {
-    return nextFieldName(expected);
+  public @Nullable JsonToken nextValueOf(FieldName expected) throws IOException {
+    int value = afterName(expected);
+    JsonToken token = value < 0 ? null : startValue(value);
+    if (token == null) {
+      return expected.text().equals(nextFieldName()) ? advance() : null;
+    }
+    // Counts the field, so that Jackson asks for a comma before the next.
+    (token.isStructStart() ? _parsingContext.getParent() : _parsingContext).expectComma();
+    _currToken = token;
+    return checkDepth(token);
+  }
+
+  /** Where the value starts if the name comes next, with at most a space after comma and colon. */
+  private int afterName(FieldName name) {
+    byte[] bytes = _inputBuffer;
+    int at = _inputPtr;
+    if (_tokenIncomplete
+        || name.length() + 3 >= _inputEnd - at
+        || (_currToken != JsonToken.START_OBJECT && bytes[at++] != ',')) {
+      return -1;
+    }
+    at += bytes[at] == ' ' ? 1 : 0;
+    if (!name.isAt(bytes, at)) {
+      return -1;
+    }
+    at += name.length();
+    return bytes[at] == ' ' ? at + 1 : at;
+  }
+
+  /**
+   * Starts a value of the usual kinds as Jackson does. For any other it stays, and returns null.
+   */
+  private @Nullable JsonToken startValue(int at) throws IOException {
+    int first = _inputBuffer[at];
+    int before = _inputPtr;
+    _inputPtr = at + 1;
+    if (first == '"') {
+      _tokenIncomplete = true;
+      return JsonToken.VALUE_STRING;
+    } else if (first >= '0' && first <= '9') {
+      return _parseUnsignedNumber(first);
+    } else if (first == 'n') {
+      _matchNull();
+      return JsonToken.VALUE_NULL;
+    } else if (first == 't') {
+      _matchTrue();
+      return JsonToken.VALUE_TRUE;
+    } else if (first == 'f') {
+      _matchFalse();
+      return JsonToken.VALUE_FALSE;
+    } else if (first == '{') {
+      createChildObjectContext(0, 0);
+      return JsonToken.START_OBJECT;
+    } else if (first == '[') {
+      createChildArrayContext(0, 0);
+      return JsonToken.START_ARRAY;
+    }
+    _inputPtr = before;
+    return null;
   }
 
   @Override
@@ -166,7 +221,7 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
     byte[] bytes = _inputBuffer;
     int at = _inputPtr;
     for (; at <= _inputEnd - Long.BYTES; at += Long.BYTES) {
-      long word = (long) WORDS.get(bytes, at);
+      long word = FieldName.word(bytes, at);
       long below =
           ((word ^ ('"' * EACH_BYTE)) - EACH_BYTE)
               | ((word ^ ('\\' * EACH_BYTE)) - EACH_BYTE)

@@ -1,7 +1,6 @@
 package io.parquetry.connect.input.json;
 
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.SerializedString;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.input.RowTarget;
@@ -15,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * Reads JsonConverter's envelopes. A schema is parsed the first time, and from then on jumped over.
  */
 final class EnvelopeReader {
-  private static final SerializedString SCHEMA = new SerializedString("schema");
-  private static final SerializedString PAYLOAD = new SerializedString("payload");
+  private static final FieldName SCHEMA = new FieldName("schema");
+  private static final FieldName PAYLOAD = new FieldName("payload");
 
   private final EnvelopeSchemas schemas;
 
@@ -31,8 +30,7 @@ final class EnvelopeReader {
    */
   boolean readIfKnown(BytesCursor in, byte[] message, RowTarget target) throws IOException {
     if (in.advance() != JsonToken.START_OBJECT
-        || !in.nextIs(SCHEMA)
-        || in.next() != JsonToken.START_OBJECT) {
+        || in.nextValueOf(SCHEMA) != JsonToken.START_OBJECT) {
       return false;
     }
     Known schema = schemas.find(message, in.position() - 1);
@@ -93,26 +91,31 @@ final class EnvelopeReader {
     }
 
     private boolean readEnvelope(boolean afterSchema) throws IOException {
-      boolean schemaFirst = afterSchema || in.nextIs(SCHEMA);
-      if (schemaFirst
-          ? !(afterSchema || skipSchema()) || !in.nextIs(PAYLOAD)
-          : !PAYLOAD.getValue().equals(in.name())) {
-        return false;
+      JsonToken schemaStart = afterSchema ? null : in.nextValueOf(SCHEMA);
+      if (afterSchema || schemaStart != null) {
+        return (afterSchema || skipSchema(schemaStart))
+            && readPayload(in.nextValueOf(PAYLOAD))
+            && in.next() == JsonToken.END_OBJECT;
       }
-      JsonToken token = in.next();
-      if (token != JsonToken.VALUE_NULL) {
+      return PAYLOAD.text().equals(in.name())
+          && readPayload(in.next())
+          && skipSchema(in.nextValueOf(SCHEMA))
+          && in.next() == JsonToken.END_OBJECT;
+    }
+
+    private boolean readPayload(@Nullable JsonToken token) throws IOException {
+      if (token != null && token != JsonToken.VALUE_NULL) {
         if (vectors == null) {
           vectors = target.begin(schema.plan().schema());
         }
         in.startRow();
         schema.plan().readRow(in, token, vectors);
       }
-      return (schemaFirst || (in.nextIs(SCHEMA) && skipSchema()))
-          && in.next() == JsonToken.END_OBJECT;
+      return token != null;
     }
 
-    private boolean skipSchema() throws IOException {
-      boolean same = in.next() == JsonToken.START_OBJECT && schema.isAt(message, in.position() - 1);
+    private boolean skipSchema(@Nullable JsonToken token) throws IOException {
+      boolean same = token == JsonToken.START_OBJECT && schema.isAt(message, in.position() - 1);
       if (same) {
         in.jumpOver(schema.text().length);
       }

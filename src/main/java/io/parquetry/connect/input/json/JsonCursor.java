@@ -1,7 +1,6 @@
 package io.parquetry.connect.input.json;
 
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.SerializableString;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.types.BadRecordException;
 import java.io.IOException;
@@ -21,8 +20,11 @@ interface JsonCursor {
     return Objects.requireNonNull(advance());
   }
 
-  /** Moves to the next name or the end of the object, and tells whether it is the expected name. */
-  boolean nextIs(SerializableString expected) throws IOException;
+  /**
+   * If the object goes on with the expected name, moves to its value and returns the first token.
+   * Otherwise moves to the name that comes instead, or to the end of the object, and returns null.
+   */
+  @Nullable JsonToken nextValueOf(FieldName expected) throws IOException;
 
   /** The name at the cursor, or null at the end of an object. */
   @Nullable String name() throws IOException;

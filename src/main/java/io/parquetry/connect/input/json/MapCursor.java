@@ -1,7 +1,6 @@
 package io.parquetry.connect.input.json;
 
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.SerializableString;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.types.BadRecordException;
 import java.math.BigDecimal;
@@ -116,9 +115,9 @@ final class MapCursor implements JsonCursor {
   }
 
   @Override
-  public boolean nextIs(SerializableString expected) {
+  public @Nullable JsonToken nextValueOf(FieldName expected) {
     advance();
-    return entry != null && expected.getValue().equals(entry.getKey());
+    return entry != null && expected.text().equals(entry.getKey()) ? advance() : null;
   }
 
   @Override

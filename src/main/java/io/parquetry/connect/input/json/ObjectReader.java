@@ -1,9 +1,7 @@
 package io.parquetry.connect.input.json;
 
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.SerializedString;
 import io.parquetry.connect.buffer.GroupVector;
-import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
@@ -18,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * which came next the last time, and the parser only compares that name with the input.
  */
 final class ObjectReader implements ValueReader {
-  private static final SerializedString NO_NAME = new SerializedString("");
-
   private final Map<String, Member> members = new LinkedHashMap<>();
   private final ValueReader notAnObject;
   private final Extras extras;
@@ -32,14 +28,12 @@ final class ObjectReader implements ValueReader {
     this.notAnObject = notAnObject;
     this.extras = extras;
     this.required = (int) columns.stream().filter(column -> !column.optional()).count();
-    this.start = new Member(NO_NAME, -1, false, notAnObject);
+    this.start = new Member(new FieldName(""), -1, false, notAnObject);
     Member previous = start;
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
-      // Refuses a name that a file cannot hold, before Jackson trips over it.
-      Utf8.encode(column.name());
       previous.next =
-          new Member(new SerializedString(column.name()), i, !column.optional(), readers.get(i));
+          new Member(new FieldName(column.name()), i, !column.optional(), readers.get(i));
       previous = previous.next;
       members.put(column.name(), previous);
     }
@@ -57,14 +51,19 @@ final class ObjectReader implements ValueReader {
     Member previous = start;
     while (true) {
       Member member = previous.next;
-      if (!in.nextIs(member == null ? NO_NAME : member.name) || member == null) {
+      JsonToken first = member == null ? null : in.nextValueOf(member.name);
+      if (member == null || first == null) {
+        if (member == null) {
+          in.advance();
+        }
         String name = in.name();
         if (name == null) {
           break;
         }
+        first = in.next();
         member = members.get(name);
         if (member == null) {
-          extra(name, false, in);
+          extras.take(name, false, in, first);
           continue;
         }
         previous.next = member;
@@ -72,18 +71,15 @@ final class ObjectReader implements ValueReader {
       previous = member;
       Vector child = group.child(member.position);
       if (child.end() > row) {
-        extra(member.name.getValue(), true, in);
-      } else if (member.read(in, child, row) && member.required) {
-        filled++;
+        extras.take(member.name.text(), true, in, first);
+      } else if (first != JsonToken.VALUE_NULL) {
+        member.read(in, first, child, row);
+        filled += member.required ? 1 : 0;
       }
     }
     if (filled < required) {
       throw missing(group, row);
     }
-  }
-
-  private void extra(String name, boolean repeated, JsonCursor in) throws IOException {
-    extras.take(name, repeated, in, in.next());
   }
 
   private BadRecordException missing(GroupVector group, int row) {
@@ -92,7 +88,7 @@ final class ObjectReader implements ValueReader {
             .filter(member -> member.required && group.child(member.position).end() <= row)
             .findFirst()
             .orElseThrow();
-    return ValueReader.missing().in(absent.name.getValue());
+    return ValueReader.missing().in(absent.name.text());
   }
 
   /** Deals with a field that has no column, or whose column this object has filled already. */
@@ -102,30 +98,24 @@ final class ObjectReader implements ValueReader {
   }
 
   private static final class Member {
-    final SerializedString name;
+    final FieldName name;
     final int position;
     final boolean required;
     final ValueReader reader;
     @Nullable Member next;
 
-    Member(SerializedString name, int position, boolean required, ValueReader reader) {
+    Member(FieldName name, int position, boolean required, ValueReader reader) {
       this.name = name;
       this.position = position;
       this.required = required;
       this.reader = reader;
     }
 
-    /** Reads the value after the name, and tells whether there was one. */
-    boolean read(JsonCursor in, Vector vector, int row) throws IOException {
-      JsonToken token = in.next();
-      if (token == JsonToken.VALUE_NULL) {
-        return false;
-      }
+    void read(JsonCursor in, JsonToken token, Vector vector, int row) throws IOException {
       try {
         reader.read(in, token, vector, row);
-        return true;
       } catch (BadRecordException e) {
-        throw e.in(name.getValue());
+        throw e.in(name.text());
       }
     }
   }

@@ -12,13 +12,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rescue null where the rows have no {@code _rescued} column
  */
-record RowPlan(RowSchema schema, ValueReader reader, @Nullable Rescue rescue) {
+record RowPlan(RowSchema schema, boolean wrapped, ValueReader reader, @Nullable Rescue rescue) {
+  RowPlan(RowSchema schema, ValueReader reader, @Nullable Rescue rescue) {
+    this(schema, schema.isWrapped(), reader, rescue);
+  }
+
   /** Appends all rows of a message, and returns how many have a rescued value. */
   int readMessage(JsonCursor in, RowTarget target) throws IOException {
     if (rescue != null) {
       rescue.startMessage();
     }
-    JsonRows rows = new JsonRows(in, !schema.isWrapped());
+    JsonRows rows = new JsonRows(in, !wrapped);
     GroupVector vectors = null;
     for (JsonToken token = rows.next(); token != null; token = rows.next()) {
       if (vectors == null) {
@@ -33,7 +37,7 @@ record RowPlan(RowSchema schema, ValueReader reader, @Nullable Rescue rescue) {
   }
 
   void readRow(JsonCursor in, JsonToken token, GroupVector vectors) throws IOException {
-    if (schema.isWrapped()) {
+    if (wrapped) {
       reader.read(in, token, vectors.child(0), vectors.append());
     } else {
       reader.read(in, token, vectors, vectors.end());

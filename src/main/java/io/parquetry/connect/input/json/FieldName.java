@@ -1,0 +1,52 @@
+package io.parquetry.connect.input.json;
+
+import io.parquetry.connect.buffer.Utf8;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A name that a reader expects, ready to be compared with a message eight bytes at a time. */
+final class FieldName {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final String text;
+  private final byte[] spelling;
+  private final long firstWord;
+  private final long lastWord;
+  private final long mask;
+
+  /** Throws a {@link BadRecordException} for a name that UTF-8 cannot hold. */
+  FieldName(String text) {
+    this.text = text;
+    spelling = Utf8.encode(JsonText.quoted(text) + ":");
+    byte[] padded = Arrays.copyOf(spelling, Math.max(spelling.length, Long.BYTES));
+    firstWord = word(padded, 0);
+    lastWord = word(padded, padded.length - Long.BYTES);
+    mask = spelling.length >= Long.BYTES ? -1 : (1L << (Byte.SIZE * spelling.length)) - 1;
+  }
+
+  String text() {
+    return text;
+  }
+
+  /** The length of the name with its quotes and its colon. */
+  int length() {
+    return spelling.length;
+  }
+
+  /** Whether the name and its colon are at a position, from which there is room for them. */
+  boolean isAt(byte[] bytes, int at) {
+    int length = spelling.length;
+    if (at > bytes.length - Long.BYTES || length > 2 * Long.BYTES) {
+      return Arrays.equals(spelling, 0, length, bytes, at, at + length);
+    }
+    return (word(bytes, at) & mask) == firstWord
+        && (length <= Long.BYTES || word(bytes, at + length - Long.BYTES) == lastWord);
+  }
+
+  static long word(byte[] bytes, int at) {
+    return (long) WORDS.get(bytes, at);
+  }
+}
