@@ -1,6 +1,10 @@
 package io.parquetry.connect.input.avro;
 
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.types.BadRecordException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -10,6 +14,10 @@ import java.nio.ByteOrder;
  */
 final class AvroInput {
   private static final byte[] NO_BYTES = {};
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long HIGH_BITS = 0x8080808080808080L;
+  private static final int SHORT_TEXT = 2 * Long.BYTES;
 
   /** Values that take no bytes, beyond one for each byte: all that bounds a loop over them. */
   private static final int SPARE_EMPTY_VALUES = 100_000;
@@ -41,7 +49,33 @@ final class AvroInput {
     return only;
   }
 
+  /** Takes a word at a time where it can: a loop's end, which varies, is mispredicted. */
   long readLong() {
+    int at = position;
+    long word = at <= data.length - Long.BYTES ? (long) WORDS.get(data, at) : HIGH_BITS;
+    long stops = ~word & HIGH_BITS;
+    if (stops == 0) {
+      return readLongByBytes();
+    }
+    position = at + (Long.numberOfTrailingZeros(stops) >>> 3) + 1;
+    long bits = word & (stops ^ (stops - 1));
+    bits = (bits & 0x007F007F007F007FL) | ((bits & 0x7F007F007F007F00L) >>> 1);
+    bits = (bits & 0x00003FFF00003FFFL) | ((bits & 0x3FFF00003FFF0000L) >>> 2);
+    bits = (bits & 0x000000000FFFFFFFL) | ((bits & 0x0FFFFFFF00000000L) >>> 4);
+    return (bits >>> 1) ^ -(bits & 1);
+  }
+
+  /** A count, length or choice, which is nearly always one byte. */
+  private long readSmall() {
+    int at = position;
+    if (at < data.length && (data[at] & 0x81) == 0) {
+      position = at + 1;
+      return data[at] >> 1;
+    }
+    return readLongByBytes();
+  }
+
+  private long readLongByBytes() {
     byte[] bytes = data;
     int at = position;
     long bits = 0;
@@ -64,7 +98,10 @@ final class AvroInput {
   }
 
   int readInt(int min, int max) {
-    long value = readLong();
+    return within(readLong(), min, max);
+  }
+
+  private static int within(long value, int min, int max) {
     if (value < min || value > max) {
       throw malformed("a number is too large for its type");
     }
@@ -73,7 +110,7 @@ final class AvroInput {
 
   /** The position of a union's branch or an enum's symbol. */
   int readChoice(int choices) {
-    long choice = readLong();
+    long choice = readSmall();
     if (choice < 0 || choice >= choices) {
       throw malformed("there is no such branch of the union or symbol of the enum");
     }
@@ -93,16 +130,52 @@ final class AvroInput {
   }
 
   long readDoubleBits() {
-    return ByteBuffer.wrap(data).order(ByteOrder.LITTLE_ENDIAN).getLong(take(Double.BYTES));
+    return (long) WORDS.get(data, take(Double.BYTES));
   }
 
   int readLength() {
-    return readInt(0, Integer.MAX_VALUE);
+    return within(readSmall(), 0, Integer.MAX_VALUE);
+  }
+
+  void readText(BytesVector vector, int slot) {
+    int length = readLength();
+    int start = take(length);
+    if (length <= SHORT_TEXT && start <= data.length - SHORT_TEXT) {
+      // Two words cost less than a call to copy, and what they carry too much is written over.
+      long first = (long) WORDS.get(data, start);
+      long second = (long) WORDS.get(data, start + Long.BYTES);
+      if ((((first & lowBytes(length)) | (second & lowBytes(length - Long.BYTES))) & HIGH_BITS)
+          == 0) {
+        int to = vector.reserve(SHORT_TEXT);
+        WORDS.set(vector.data(), to, first);
+        WORDS.set(vector.data(), to + Long.BYTES, second);
+        vector.commit(slot, to + length);
+        return;
+      }
+    }
+    Utf8.check(data, start, length);
+    vector.set(slot, data, start, length);
+  }
+
+  private static long lowBytes(int count) {
+    int halfShift = 4 * Math.max(0, Math.min(count, Long.BYTES));
+    return ~(-1L << halfShift << halfShift);
+  }
+
+  /** Whether {@link #readUnscaled} can take a decimal of this many bytes. */
+  boolean fitsWord(int length) {
+    return length > 0 && length <= Long.BYTES && remaining() >= Long.BYTES;
+  }
+
+  /** A number in big-endian two's complement. */
+  long readUnscaled(int length) {
+    return Long.reverseBytes((long) WORDS.get(data, take(length)))
+        >> (Long.SIZE - Byte.SIZE * length);
   }
 
   /** The number of items in the next block of an array or map; 0 at its end. */
   long readBlock() {
-    long count = readInt();
+    long count = within(readSmall(), Integer.MIN_VALUE, Integer.MAX_VALUE);
     if (count < 0) {
       readLength();
     }

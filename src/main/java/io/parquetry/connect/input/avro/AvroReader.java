@@ -59,7 +59,7 @@ public final class AvroReader implements RecordReader {
           plans.get(SchemaIds.inHeader(header)), message, target, "input.schema.id.header");
     } else if (SchemaIds.hasPrefix(message)) {
       plans
-          .get(SchemaIds.inPrefix(message))
+          .byId(SchemaIds.inPrefix(message))
           .read(in.over(message, SchemaIds.PREFIX_LENGTH), target);
     } else {
       throw new BadRecordException(

@@ -139,7 +139,7 @@ final class ConnectValues {
               ? text(in)
               : read(in, avro.getElementType().getField("key").schema(), schema.keySchema(), depth);
       if (map.containsKey(key)) {
-        throw MapDecoder.repeatedKey();
+        throw AvroInput.malformed("a map holds a key twice");
       }
       map.put(key, read(in, valueType, schema.valueSchema(), depth));
     }

@@ -6,12 +6,14 @@ import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.ListVector;
 import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.MapKeys;
 import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.ValueShredder;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.DecimalType;
 import io.parquetry.connect.types.GroupType;
 import io.parquetry.connect.types.ListType;
 import io.parquetry.connect.types.MapType;
@@ -45,14 +47,13 @@ final class Decoders {
       case LONG -> (in, vector, slot) -> ((LongVector) vector).set(slot, in.readLong());
       case FLOAT -> (in, vector, slot) -> ((IntVector) vector).set(slot, in.readFloatBits());
       case DOUBLE -> (in, vector, slot) -> ((LongVector) vector).set(slot, in.readDoubleBits());
-      case STRING -> Decoders::text;
+      case STRING -> (in, vector, slot) -> in.readText((BytesVector) vector, slot);
       case ENUM -> symbol(avro.getEnumSymbols());
       case BYTES -> bytes(-1, schema, type);
       case FIXED -> bytes(avro.getFixedSize(), schema, type);
       case ARRAY ->
           list(of(avro.getElementType(), schema.valueSchema(), ((ListType) type).element()));
-      case MAP ->
-          new MapDecoder(of(avro.getValueType(), schema.valueSchema(), ((MapType) type).value()));
+      case MAP -> map(of(avro.getValueType(), schema.valueSchema(), ((MapType) type).value()));
       case RECORD -> record(avro, schema, (GroupType) type);
       case UNION -> union(avro, schema, column);
     };
@@ -79,13 +80,6 @@ final class Decoders {
     return (in, vector, slot) -> ((IntVector) vector).set(slot, in.readInt(~max, max));
   }
 
-  static void text(AvroInput in, Vector vector, int slot) {
-    int length = in.readLength();
-    int start = in.take(length);
-    Utf8.check(in.data(), start, length);
-    ((BytesVector) vector).set(slot, in.data(), start, length);
-  }
-
   private static Decoder symbol(List<String> names) {
     byte[][] symbols = names.stream().map(Utf8::encode).toArray(byte[][]::new);
     return (in, vector, slot) ->
@@ -102,6 +96,10 @@ final class Decoders {
     int scale = Integer.parseInt(schema.parameters().get(Decimal.SCALE_FIELD));
     return (in, vector, slot) -> {
       int length = length(in, fixedSize);
+      if (type instanceof DecimalType decimal && in.fitsWord(length)) {
+        Decimals.setUnscaled(decimal, vector, slot, in.readUnscaled(length));
+        return;
+      }
       int start = in.take(length);
       byte[] data = in.data();
       // A wide fixed pads small numbers with their sign, which would cost them a BigInteger.
@@ -129,6 +127,22 @@ final class Decoders {
         element.decode(in, elements, next++);
       }
       lists.close(next);
+    };
+  }
+
+  private static Decoder map(Decoder value) {
+    return (in, vector, slot) -> {
+      ListVector maps = (ListVector) vector;
+      GroupVector entries = (GroupVector) maps.elements();
+      int first = maps.open(slot);
+      int next = first;
+      for (long left = in.readBlock(); left > 0; left = left == 1 ? in.readBlock() : left - 1) {
+        int row = entries.open(next++);
+        in.readText((BytesVector) entries.child(0), row);
+        value.decode(in, entries.child(1), row);
+      }
+      maps.close(next);
+      MapKeys.requireDistinct(entries.child(0), first, next);
     };
   }
 

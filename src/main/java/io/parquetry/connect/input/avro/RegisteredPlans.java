@@ -29,10 +29,21 @@ final class RegisteredPlans {
   /** By id, GUID or subject; the one used longest ago comes first. */
   private final Map<Object, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
 
+  private int lastId;
+  private @Nullable AvroPlan lastPlan;
+
   RegisteredPlans(SchemaRegistry registry, int maxDepth, LongSupplier nanoTime) {
     this.registry = registry;
     this.maxDepth = maxDepth;
     this.nanoTime = nanoTime;
+  }
+
+  AvroPlan byId(int id) throws IOException {
+    if (lastPlan == null || id != lastId) {
+      lastPlan = get(id);
+      lastId = id;
+    }
+    return lastPlan;
   }
 
   /** The plan of an id (Integer), a GUID (UUID) or a subject (String). */

@@ -1,7 +1,5 @@
 package io.parquetry.connect.record.rules;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.LongVector;
@@ -9,6 +7,7 @@ import io.parquetry.connect.buffer.Meter;
 import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.CellText;
+import io.parquetry.connect.record.JsonCheck;
 import io.parquetry.connect.record.Placeholder;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.record.time.TimeParser;
@@ -19,13 +18,10 @@ import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.Layout;
 import io.parquetry.connect.types.ListType;
 import io.parquetry.connect.types.Scalar;
-import java.io.IOException;
 import org.apache.kafka.connect.data.Schema;
 
 /** Compiles a column's trim, replacements and type, which act in that order. */
 final class Cleaner {
-  private static final JsonFactory JSON = new JsonFactory();
-
   private final TimeParser times;
   private final TextValues values;
   private final BytesVector edited = new BytesVector(new Meter());
@@ -136,11 +132,7 @@ final class Cleaner {
   }
 
   private static boolean isJson(String text) {
-    try (JsonParser parser = JSON.createParser(text)) {
-      parser.nextToken();
-      return parser.skipChildren().nextToken() == null;
-    } catch (IOException e) {
-      return false;
-    }
+    byte[] utf8 = Utf8.encode(text);
+    return JsonCheck.isJson(utf8, 0, utf8.length);
   }
 }

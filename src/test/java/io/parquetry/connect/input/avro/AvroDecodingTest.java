@@ -4,8 +4,15 @@ import static io.parquetry.connect.input.avro.ReaderRig.hex;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.parquetry.bench.AvroRecords;
 import io.parquetry.connect.types.BadRecordException;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.List;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -66,7 +73,7 @@ class AvroDecodingTest {
       {'type':'array','items':'null'} | feffffff0f 00 | take no bytes
       {'type':'array','items':{'type':'record','name':'R','fields':[]}} | feffffff0f 00 | take no bytes
       {'type':'array','items':{'type':'fixed','name':'F','size':0}} | feffffff0f 00 | take no bytes
-      {'type':'map','values':'int'} | 04 026102 026104 00 | key twice
+      {'type':'map','values':'int'} | 04 026102 026104 00 | twice
       {'type':'record','name':'R','fields':[{'name':'r','type':'R'}]} | 00 | input.max.depth
       {'type':'record','name':'R','fields':[{'name':'a','type':'int'},{'name':'b','type':'double'}]} | 02 00 | field 'b'
       """)
@@ -74,6 +81,41 @@ class AvroDecodingTest {
     assertThatThrownBy(() -> ReaderRig.of(schema).read(hex(message)))
         .isInstanceOf(BadRecordException.class)
         .hasMessageContaining(cause);
+  }
+
+  @Test
+  void valuesOfEveryWidthAreReadAlikeAnywhereInAMessage() throws IOException {
+    Schema schema =
+        SchemaBuilder.struct()
+            .field("n", Schema.INT64_SCHEMA)
+            .field("d", Decimal.schema(0))
+            .field("t", Schema.STRING_SCHEMA)
+            .field("rest", Schema.STRING_SCHEMA)
+            .build();
+    AvroRecords avro = new AvroRecords(schema);
+    ReaderRig rig = new ReaderRig(new AvroSettings(avro.schema(), null, null, null));
+    for (int bits = 0; bits < 64; bits++) {
+      for (long number :
+          new long[] {1L << bits, (1L << bits) - 1, -1L << bits, (-1L << bits) - 1}) {
+        for (String rest : List.of("", "é".repeat(9))) {
+          String text = "x".repeat(bits % 20) + (number < 0 ? "ü" : "");
+          byte[] message =
+              avro.bytes(
+                  new Struct(schema)
+                      .put("n", number)
+                      .put("d", BigDecimal.valueOf(number))
+                      .put("t", text)
+                      .put("rest", rest));
+          assertThat(rig.read(message))
+              .isEqualTo("{'n':%d,'d':%d,'t':'%s','rest':'%s'}", number, number, text, rest);
+          if (number < 0) {
+            message[message.length - 2 * rest.length() - 2] = 'x';
+            assertThatThrownBy(() -> rig.read(message))
+                .hasMessageContainingAll("field 't'", "UTF-8");
+          }
+        }
+      }
+    }
   }
 
   @Test
