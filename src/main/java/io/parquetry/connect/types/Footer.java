@@ -21,13 +21,18 @@ import org.jspecify.annotations.Nullable;
  *     left to directory names or made optional; null if it had none, or a layout replaced it
  * @param members the columns that come after the value's own
  * @param tombstoneColumn the boolean column that is true for a tombstone, if there is one
+ * @param leftOut where {@code value} is null: a struct of the columns left to directory names
  */
 public record Footer(
-    @Nullable Schema value, List<Member> members, @Nullable String tombstoneColumn) {
+    @Nullable Schema value,
+    List<Member> members,
+    @Nullable String tombstoneColumn,
+    @Nullable Schema leftOut) {
   private static final String VERSION = "1";
   private static final String VERSION_KEY = "parquetry.version";
   private static final String VALUE_KEY = "parquetry.value.schema";
   private static final String MEMBERS_KEY = "parquetry.members";
+  private static final String LEFT_OUT_KEY = "parquetry.directory.columns";
   private static final String TOMBSTONE_KEY = "parquetry.tombstone.column";
 
   /**
@@ -40,6 +45,17 @@ public record Footer(
 
   public Footer {
     members = List.copyOf(members);
+  }
+
+  public Footer(@Nullable Schema value, List<Member> members, @Nullable String tombstoneColumn) {
+    this(value, members, tombstoneColumn, null);
+  }
+
+  /** Notes the columns that only directory names hold, unless the value's schema tells. */
+  public Footer leavingOut(List<Column> columns) {
+    return value != null || columns.isEmpty()
+        ? this
+        : new Footer(null, members, tombstoneColumn, ConnectSchemas.of(new GroupType(columns)));
   }
 
   /** The key-value metadata, in a fixed order. */
@@ -62,6 +78,9 @@ public record Footer(
     }
     if (tombstoneColumn != null) {
       metadata.put(TOMBSTONE_KEY, tombstoneColumn);
+    }
+    if (leftOut != null) {
+      metadata.put(LEFT_OUT_KEY, SchemaJson.write(leftOut));
     }
     return Collections.unmodifiableMap(metadata);
   }
@@ -91,9 +110,15 @@ public record Footer(
               node.path("selector").asText(),
               node.has("schema") ? JsonToSchema.convert(node.get("schema")) : null));
     }
-    String value = metadata.get(VALUE_KEY);
     return Optional.of(
         new Footer(
-            value == null ? null : SchemaJson.read(value), members, metadata.get(TOMBSTONE_KEY)));
+            schema(metadata.get(VALUE_KEY)),
+            members,
+            metadata.get(TOMBSTONE_KEY),
+            schema(metadata.get(LEFT_OUT_KEY))));
+  }
+
+  private static @Nullable Schema schema(@Nullable String text) {
+    return text == null ? null : SchemaJson.read(text);
   }
 }

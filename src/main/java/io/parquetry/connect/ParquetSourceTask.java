@@ -1,0 +1,90 @@
+package io.parquetry.connect;
+
+import io.parquetry.connect.config.SourceConfig;
+import io.parquetry.connect.metrics.MetricsExport;
+import io.parquetry.connect.metrics.TaskMetrics;
+import io.parquetry.connect.source.Loader;
+import io.parquetry.connect.source.PartitionCheck;
+import io.parquetry.connect.source.SourceSettings;
+import io.parquetry.connect.source.TaskShare;
+import io.parquetry.connect.storage.Store;
+import io.parquetry.connect.storage.Stores;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hands the worker's calls to a {@link Loader}. */
+public final class ParquetSourceTask extends SourceTask {
+  private static final Logger LOG = LoggerFactory.getLogger(ParquetSourceTask.class);
+
+  /** The worker cannot pause or stop a task while it polls. */
+  private static final long IDLE_MILLIS = 100;
+
+  private @Nullable Store store;
+  private @Nullable MetricsExport export;
+  private volatile @Nullable Loader loader;
+
+  @Override
+  public String version() {
+    return Version.get();
+  }
+
+  @Override
+  public void start(Map<String, String> config) {
+    SourceSettings settings = SourceConfig.FORM.parse(config);
+    TaskShare share = TaskShare.from(config);
+    TaskMetrics metrics = new TaskMetrics();
+    export =
+        MetricsExport.ofSource(metrics, config.getOrDefault("name", ""), share.index(), context);
+    store = Stores.open(settings.storage());
+    loader =
+        new Loader(
+            settings,
+            share,
+            store,
+            context.offsetStorageReader(),
+            new PartitionCheck(settings.topic(), config),
+            metrics,
+            InstantSource.system());
+  }
+
+  @Override
+  public @Nullable List<SourceRecord> poll() throws InterruptedException {
+    Loader running = Objects.requireNonNull(loader);
+    List<SourceRecord> records = running.poll();
+    if (records.isEmpty() && running.isIdle()) {
+      Thread.sleep(IDLE_MILLIS);
+    }
+    return records.isEmpty() ? null : records;
+  }
+
+  @Override
+  public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    Objects.requireNonNull(loader).delivered();
+  }
+
+  @Override
+  public void stop() {
+    if (loader != null) {
+      loader.close();
+    }
+    if (export != null) {
+      export.close();
+    }
+    try {
+      if (store != null) {
+        store.close();
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not close the store", e);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.parquetry.connect.config;
+
+import io.parquetry.connect.record.rules.RuleSettings;
+import io.parquetry.connect.source.SourceSettings;
+import io.parquetry.connect.source.WindowSettings;
+import io.parquetry.connect.source.find.SourcePath;
+import io.parquetry.connect.source.read.RowSettings;
+import io.parquetry.connect.storage.StorageSettings;
+import java.util.List;
+
+/** All keys of the source connector. */
+public final class SourceConfig {
+  public static final ConfigForm<SourceSettings> FORM =
+      new ConfigForm<>(
+          List.of(
+              SourceKeys.GROUP,
+              StorageKeys.SOURCE_GROUP,
+              WindowKeys.GROUP,
+              TimeKeys.GROUP,
+              ColumnKeys.GROUP),
+          SourceConfig::read);
+
+  private SourceConfig() {}
+
+  private static SourceSettings read(Values values) {
+    StorageSettings storage = values.section(StorageKeys::readForSource);
+    RuleSettings rules = values.section(ColumnKeys::read);
+    String rejected = values.find(SourceKeys.REJECTED_TOPIC);
+    if (rejected != null && rejected.equals(values.find(SourceKeys.TOPIC))) {
+      values.reject(
+          SourceKeys.REJECTED_TOPIC, "Expected another topic than the one that good rows go to.");
+    }
+    SourcePath path =
+        values.isSet(SourceKeys.PATH) ? values.get(SourceKeys.PATH) : SourcePath.EVERYTHING;
+    WindowSettings window = WindowKeys.read(values, path);
+    RowSettings rows =
+        new RowSettings(
+            values.find(SourceKeys.OUTPUT_SCHEMA),
+            Values.needed(rules).columnsRead(),
+            values.get(SourceKeys.RESTORE),
+            values.get(SourceKeys.NULL_VALUE));
+    return new SourceSettings(
+        Values.needed(storage),
+        values.get(SourceKeys.TOPIC),
+        rejected,
+        path,
+        values.get(SourceKeys.POLL_INTERVAL),
+        window,
+        values.get(TimeKeys.ZONE),
+        rows,
+        Values.needed(rules));
+  }
+}

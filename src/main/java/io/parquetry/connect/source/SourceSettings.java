@@ -1,0 +1,25 @@
+package io.parquetry.connect.source;
+
+import io.parquetry.connect.record.rules.RuleSettings;
+import io.parquetry.connect.source.find.SourcePath;
+import io.parquetry.connect.source.read.RowSettings;
+import io.parquetry.connect.storage.StorageSettings;
+import java.time.Duration;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All settings of the source.
+ *
+ * @param window null where files of all times are read
+ */
+public record SourceSettings(
+    StorageSettings storage,
+    String topic,
+    @Nullable String rejectedTopic,
+    SourcePath path,
+    Duration pollInterval,
+    @Nullable WindowSettings window,
+    ZoneId zone,
+    RowSettings rows,
+    RuleSettings rules) {}

@@ -1,0 +1,60 @@
+package io.parquetry.connect.source.find;
+
+import io.parquetry.connect.path.HiveEscaping;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.GlobPattern;
+import org.jspecify.annotations.Nullable;
+
+/** One level of {@code source.path}, with its time filled in. */
+final class Glob {
+  private static final Pattern FIRST_SPECIAL = Pattern.compile("[*?\\[{\\\\]");
+
+  private final String text;
+  private final String prefix;
+  private @Nullable GlobPattern pattern;
+
+  Glob(String text) {
+    this.text = text;
+    Matcher special = FIRST_SPECIAL.matcher(text);
+    prefix = special.find() ? text.substring(0, special.start()) : text;
+  }
+
+  /** What every matching name starts with. */
+  String prefix() {
+    return prefix;
+  }
+
+  boolean isPlain() {
+    return prefix.length() == text.length();
+  }
+
+  /** Whether it stands for any number of levels, none included. */
+  boolean spansLevels() {
+    return text.equals("**");
+  }
+
+  /** A name such as {@code report [1].parquet} also matches itself, as people paste it. */
+  boolean matches(String name) {
+    if (text.equals(name) || isPlain()) {
+      return text.equals(name);
+    }
+    return !isHidden(name) && compiled().matches(name);
+  }
+
+  GlobPattern compiled() {
+    if (pattern == null) {
+      pattern = new GlobPattern(text);
+    }
+    return pattern;
+  }
+
+  /** What readers pass over, and what common uploaders call a file until it is whole. */
+  static boolean isHidden(String name) {
+    return HiveEscaping.isHidden(name)
+        || name.equals("+tmp")
+        || Stream.of("._COPYING_", ".tmp", ".part", ".inprogress", "_$folder$")
+            .anyMatch(name::endsWith);
+  }
+}

@@ -1,0 +1,183 @@
+package io.parquetry.connect.source;
+
+import static io.parquetry.connect.source.SourceHarness.ids;
+import static io.parquetry.connect.source.SourceHarness.read;
+import static io.parquetry.connect.source.SourceHarness.writeIds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which files are read, and that each row comes once. */
+class PositionsTest {
+  @TempDir Path root;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      | 0 1 2 3 4
+      a | 0 1 2
+      /a/ | 0 1 2
+      a/one.parquet | 0
+      a/*.parquet | 0
+      **/*.parquet | 0 1 3 4
+      a/**/t?? | 2
+      {a,c}/[bd]/*.parquet | 1 3
+      report [1].parquet | 4
+      _hidden/f.parquet | 9
+      nothing/here |
+      """)
+  void pathsAndGlobs(String path, String expected) throws IOException {
+    List<String> names =
+        List.of("a/one.parquet", "a/b/f.parquet", "a/b/two", "c/d/f.parquet", "report [1].parquet");
+    names.forEach(
+        name -> writeIds(root.resolve(name), names.indexOf(name), names.indexOf(name) + 1));
+    writeIds(root.resolve("_hidden/f.parquet"), 9, 10);
+    for (String hidden :
+        List.of("a/.f.parquet", "a/_SUCCESS", "a/f.parquet._COPYING_", "a/b/f.parquet.tmp")) {
+      Files.copy(root.resolve("_hidden/f.parquet"), root.resolve(hidden));
+    }
+    assertThat(
+            ids(read(root, "source.path=" + Objects.toString(path, ""))).stream()
+                .sorted()
+                .map(String::valueOf)
+                .collect(Collectors.joining(" ")))
+        .isEqualTo(Objects.toString(expected, ""));
+  }
+
+  @Test
+  void restartsWithOtherTaskCountsNeitherRepeatNorDropARow() {
+    for (int i = 0; i < 6; i++) {
+      SourceHarness.write(
+          root.resolve("f" + i),
+          "SELECT range AS id, [[range], [], [1, 2]] AS nested FROM range("
+              + i * 7000
+              + ", "
+              + (i + 1) * 7000
+              + ")",
+          "ROW_GROUP_SIZE 2048");
+    }
+    Random random = new Random(1);
+    List<Long> ids = new ArrayList<>();
+    try (SourceHarness source = new SourceHarness(root)) {
+      for (int round = 0; round < 5; round++) {
+        source.restart(1 + random.nextInt(4));
+        ids.addAll(ids(source.poll()));
+      }
+      assertThat(ids.size()).isBetween(1, 41_999);
+      ids.addAll(ids(source.drain()));
+    }
+    assertThat(ids.stream().sorted().toList())
+        .isEqualTo(LongStream.range(0, 42_000).boxed().toList());
+  }
+
+  @Test
+  void filesAlreadyReadCostNoRequestEvenAfterARestart() throws IOException {
+    writeIds(root.resolve("t/d0/f.parquet"), 0, 1);
+    for (int i = 1; i < 200; i++) {
+      Files.copy(
+          root.resolve("t/d0/f.parquet"),
+          Files.createDirectory(root.resolve("t/d" + i)).resolve("f.parquet"));
+    }
+    try (SourceHarness source = new SourceHarness(root, "source.path=t/*/*.parquet")) {
+      assertThat(source.drain()).hasSize(200);
+      source.requests.clear();
+      assertThat(source.drainLater()).isEmpty();
+      source.restart(1);
+      assertThat(source.drain()).isEmpty();
+      assertThat(source.requests).containsExactly("list t", "walk t", "list t", "walk t");
+    }
+  }
+
+  @Test
+  void aTouchedFileIsNotReadAgainButAReplacedOneIs() throws IOException {
+    Path file = root.resolve("f.parquet");
+    writeIds(file, 0, 2);
+    try (SourceHarness source = new SourceHarness(root)) {
+      source.drain();
+      Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
+      assertThat(source.drainLater()).isEmpty();
+      source.restart(1);
+      assertThat(source.drain()).isEmpty();
+      writeIds(file, 5, 7);
+      assertThat(ids(source.drainLater())).containsExactly(5L, 6L);
+    }
+  }
+
+  @Test
+  void offsetsThatAPersonWroteSkipRowsAndFiles() {
+    writeIds(root.resolve("a"), 0, 3);
+    writeIds(root.resolve("b"), 3, 6);
+    try (SourceHarness source = new SourceHarness(root)) {
+      source.offsets.put(Map.of("file", "a"), Map.of("rows", 2));
+      source.offsets.put(Map.of("file", "b"), Map.of("done", true));
+      OffsetChanges.check(source.offsets);
+      assertThat(ids(source.drain())).containsExactly(2L);
+    }
+  }
+
+  @Test
+  void offsetsThatNoTaskCouldUseAreRefused() {
+    Map<String, ?> file = Map.of("file", "a");
+    assertThatThrownBy(() -> OffsetChanges.check(Map.of(file, Map.of("row", 2))))
+        .hasMessageContaining("rows, done");
+    assertThatThrownBy(() -> OffsetChanges.check(Map.of(file, Map.of("rows", -2))))
+        .hasMessageContaining("at least 0");
+    assertThatThrownBy(() -> OffsetChanges.check(Map.of(file, Map.of("version", 2))))
+        .hasMessageContaining("Upgrade");
+    assertThatThrownBy(() -> OffsetChanges.check(Map.of(Map.of("path", "a"), Map.of())))
+        .hasMessageContaining("\"file\"");
+    OffsetChanges.check(Collections.singletonMap(Map.of("path", "a"), null));
+  }
+
+  @Test
+  void versionOneOfTheOffsetsStaysAsItIs() throws IOException {
+    ObjectMapper json = new ObjectMapper();
+    FileOffset file = new FileOffset(2000, false, 4096, 1714557600000L, 3735928559L, false);
+    WindowOffset windows =
+        new WindowOffset(
+            Instant.parse("2024-05-01T09:55:00Z"),
+            Instant.parse("2024-05-02T00:00:00Z"),
+            3,
+            "t/one.parquet");
+    String text = Files.readString(Path.of("src/test/resources/golden/source-offsets-v1.json"));
+    List<Map<String, Map<String, Object>>> golden = json.readValue(text, new TypeReference<>() {});
+
+    assertThat(
+            json.readTree(
+                json.writeValueAsString(
+                    List.of(
+                        Map.of(
+                            "partition",
+                            FileOffset.partition("t/f.parquet"),
+                            "offset",
+                            file.toMap()),
+                        Map.of(
+                            "partition", WindowOffset.partition(2), "offset", windows.toMap())))))
+        .isEqualTo(json.readTree(text));
+    assertThat(FileOffset.parse(golden.get(0).get("offset"))).isEqualTo(file);
+    assertThat(WindowOffset.parse(golden.get(1).get("offset"))).isEqualTo(windows);
+    // A window offset holds only while each file goes to the same task: CRC-32's check value.
+    assertThat(Lane.of("123456789", false).hash()).isEqualTo(0xCBF43926L);
+  }
+}
