@@ -4,7 +4,6 @@ import io.parquetry.connect.types.GroupType;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -50,7 +49,7 @@ public final class SpillFile {
     }
     long position = length;
     length += HEADER + size;
-    ByteBuffer out = space.scratch(HEADER + size);
+    ByteBuffer out = space.borrow(HEADER + size);
     out.putLong(previous)
         .putInt(size)
         .putInt(typeNumbers.computeIfAbsent(batch.columns(), this::number));
@@ -67,6 +66,8 @@ public final class SpillFile {
               + ". Free some room there, or change spill.directory: "
               + e,
           e);
+    } finally {
+      space.giveBack(out);
     }
     return position;
   }
@@ -79,6 +80,7 @@ public final class SpillFile {
       long previous = header.getLong();
       extents.push(new Extent(position + HEADER, header.getInt()));
       position = previous;
+      space.giveBack(header);
     }
     for (Extent extent : extents) {
       ByteBuffer in = read(extent.position(), extent.size());
@@ -86,6 +88,7 @@ public final class SpillFile {
       batch.cover(in.getLong());
       batch.cover(in.getLong());
       VectorCodec.read(batch.rows(), in);
+      space.giveBack(in);
       visitor.visit(batch);
     }
   }
@@ -97,7 +100,7 @@ public final class SpillFile {
   }
 
   private ByteBuffer read(long position, int size) throws IOException {
-    ByteBuffer in = ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
+    ByteBuffer in = space.borrow(size);
     while (in.hasRemaining()) {
       if (channel().read(in, position + in.position()) < 0) {
         throw new EOFException("A spill file in " + space.directory() + " ends early");

@@ -8,18 +8,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.FileUtils;
 
 /** The local disk that one task may fill with spilled batches. */
 public final class SpillSpace {
   private static final String PREFIX = "parquetry-";
   private static final String SUFFIX = ".spill";
-  private static final int MAX_KEPT_SCRATCH = 1 << 20;
+  private static final int BUFFER_BYTES = 640 << 10;
 
   private final Path directory;
   private final long limit;
   private final AtomicLong used = new AtomicLong();
-  private ByteBuffer scratch = ByteBuffer.allocate(0);
+  private final Queue<ByteBuffer> buffers = new ConcurrentLinkedQueue<>();
   private boolean swept;
 
   public SpillSpace(Path directory, long limit) {
@@ -47,16 +50,20 @@ public final class SpillSpace {
     used.addAndGet(-bytes);
   }
 
-  /** An empty buffer for the appending thread, good until it asks again. */
-  ByteBuffer scratch(int size) {
-    ByteBuffer buffer =
-        size <= scratch.capacity()
-            ? scratch.clear()
-            : ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
-    if (size <= MAX_KEPT_SCRATCH) {
-      scratch = buffer;
+  /** A buffer limited to a size. Those of usual batches are direct, which spares the JDK a copy. */
+  ByteBuffer borrow(int size) {
+    ByteBuffer buffer = size > BUFFER_BYTES ? ByteBuffer.allocate(size) : buffers.poll();
+    if (buffer == null) {
+      buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
     }
-    return buffer;
+    return buffer.order(ByteOrder.nativeOrder()).clear().limit(size);
+  }
+
+  /** Takes a buffer back, so that there are never more than threads that use them. */
+  void giveBack(ByteBuffer buffer) {
+    if (buffer.isDirect()) {
+      buffers.add(buffer);
+    }
   }
 
   /** Opens a new file that only this user can read, and that goes when its channel does. */
@@ -79,7 +86,7 @@ public final class SpillSpace {
         Files.newDirectoryStream(Files.createDirectories(directory), PREFIX + "*" + SUFFIX)) {
       for (Path file : files) {
         if (file.toFile().lastModified() < abandoned) {
-          org.apache.commons.io.FileUtils.deleteQuietly(file.toFile());
+          FileUtils.deleteQuietly(file.toFile());
         }
       }
     }

@@ -6,7 +6,9 @@ import io.parquetry.connect.path.PathTemplates;
 import io.parquetry.connect.path.Template;
 import io.parquetry.connect.record.Selector;
 import io.parquetry.connect.record.rules.RuleSettings;
+import io.parquetry.connect.storage.AllowedUrls;
 import io.parquetry.connect.storage.StorageSettings;
+import io.parquetry.connect.storage.StorageUrl;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -126,10 +128,10 @@ final class LayoutKeys {
       values.reject(ALLOWED_BUCKETS, "This setting needs bucket.template.");
     }
     for (String bucket : buckets) {
-      if (!io.parquetry.connect.storage.StorageUrl.isBucketName(bucket)) {
+      if (!StorageUrl.isBucketName(bucket)) {
         values.reject(ALLOWED_BUCKETS, "Expected names of buckets, but found '" + bucket + "'.");
       } else if (storage != null && storage.isS3()) {
-        io.parquetry.connect.storage.AllowedUrls.refusal(storage.url().inBucket(bucket))
+        AllowedUrls.refusal(storage.url().inBucket(bucket))
             .ifPresent(reason -> values.reject(ALLOWED_BUCKETS, reason));
       }
     }

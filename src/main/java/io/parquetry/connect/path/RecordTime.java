@@ -19,7 +19,7 @@ final class RecordTime {
   /** Stands for a null or missing time. */
   static final long NONE = Long.MIN_VALUE;
 
-  /** A little inside the years 1 to 9999 in every zone. */
+  // A time outside these is almost surely an epoch number in another unit.
   private static final long EARLIEST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
 
   private static final long LATEST = Instant.parse("+10000-01-01T00:00:00Z").toEpochMilli();

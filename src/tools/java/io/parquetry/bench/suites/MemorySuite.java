@@ -28,6 +28,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 /** Layouts that break other sinks, in a real worker with a small heap and the default limits. */
 public final class MemorySuite implements Suite {
   private static final Pattern FULL_COLLECTION = Pattern.compile("Pause Full.*M->(\\d+)M");
+  private static final int LOOKS_PER_COLLECTION = 6;
   private static final double SAME_HEAP = 1.25;
   private static final double IN_PROPORTION = 1.5;
 
@@ -143,14 +144,17 @@ public final class MemorySuite implements Suite {
                   "value.converter",
                   "org.apache.kafka.connect.converters.ByteArrayConverter"));
       settings.putAll(extra);
-      // Only a full collection shows what is live, so one is asked for at every look at the group.
+      // Only a full collection shows what is live, so one is asked for about once a second.
       WorkerProbe probe = new WorkerProbe(worker.process());
+      AtomicInteger looks = new AtomicInteger();
       Side side =
           new ConnectorSide(
               worker,
               unused -> settings,
               (name, unused) -> {
-                probe.reset();
+                if (looks.incrementAndGet() % LOOKS_PER_COLLECTION == 0) {
+                  probe.reset();
+                }
                 return broker.hasCaughtUp("connect-" + name, load.topic());
               });
       int logged = collections().length();

@@ -3,6 +3,7 @@ package io.parquetry.connect.sink.files;
 import io.parquetry.connect.commit.Staging;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClaimState {
   private final Staging staging;
-  private final java.util.concurrent.atomic.AtomicReference<@Nullable Throwable> failure =
-      new java.util.concurrent.atomic.AtomicReference<>();
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
   ClaimState(Staging staging) {
     this.staging = staging;

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** One file on its way into staging. */
@@ -22,7 +23,7 @@ final class StagedFile {
   private final FileFormat format;
   private final Staging.Name name;
   private final Upload upload;
-  private final org.apache.commons.io.output.CountingOutputStream out;
+  private final CountingOutputStream out;
   private @Nullable FileEncoder encoder;
   private long rows;
   private long rawBytes;
@@ -34,7 +35,7 @@ final class StagedFile {
     this.format = format;
     this.name = name;
     upload = store.upload(name.path());
-    out = new org.apache.commons.io.output.CountingOutputStream(upload.stream());
+    out = new CountingOutputStream(upload.stream());
   }
 
   void write(Batch batch, FileSchema schema) throws IOException {
