@@ -13,6 +13,7 @@ class ChaosIT {
         .allSatisfy(
             tally -> {
               assertThat(tally.sent()).isPositive();
+              assertThat(tally.failedTasks()).isZero();
               assertThat(tally.lost()).as("lost on %s", tally.store()).isZero();
               assertThat(tally.doubled()).as("doubled on %s", tally.store()).isZero();
             });

@@ -18,8 +18,8 @@ class TallyTest {
     Path file = Files.createDirectory(directory.resolve(Load.TOPIC)).resolve("a.parquet");
     DuckDb.execute("COPY (SELECT unnest([0, 1, 1, 3]) AS id) TO " + DuckDb.literal(file));
     Tally tally =
-        Tally.count(new Lake("local", Map.of(), down -> {}, () -> directory), Map.of(), 4);
+        Tally.count(new Lake("local", Map.of(), down -> {}, () -> directory), Map.of(), 0, 4);
     assertThat(List.of(tally.lost(), tally.doubled())).containsExactly(1L, 1L);
-    assertThat(tally.isExact()).isFalse();
+    assertThat(tally.isClean()).isFalse();
   }
 }

@@ -24,7 +24,8 @@ public final class Chaos {
         STORE     local, s3 or hdfs. The default is all three, side by side on the same two workers.
         --faults  how many faults each store is to meet; 100 by default
         --seed    picks the faults and their lengths; the timing of real processes still varies
-      The status is 0 if no record was lost or doubled. Logs and files stay in target/servers/.
+      The status is 0 if no task failed and no record was lost or doubled.
+      Logs and files stay in target/servers/.
       """;
 
   private Chaos() {}
@@ -55,7 +56,7 @@ public final class Chaos {
             numbers.get("--faults"),
             numbers.get("--seed"),
             System.out);
-    System.exit(tallies.stream().allMatch(Tally::isExact) ? 0 : 1);
+    System.exit(tallies.stream().allMatch(Tally::isClean) ? 0 : 1);
   }
 
   static List<Tally> run(List<String> stores, int faults, int seed, PrintStream out) {

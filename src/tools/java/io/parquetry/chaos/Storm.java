@@ -4,14 +4,19 @@ import io.parquetry.stack.Broker;
 import io.parquetry.stack.Wait;
 import io.parquetry.stack.Worker;
 import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
@@ -33,6 +38,7 @@ final class Storm {
   private final Random random;
   private final PrintStream out;
   private final Map<Lake, Map<Fault, Integer>> struck = new LinkedHashMap<>();
+  private final Map<Lake, Integer> failures = new HashMap<>();
 
   Storm(Broker broker, Cluster cluster, List<Lake> lakes, Random random, PrintStream out) {
     this.broker = broker;
@@ -62,9 +68,11 @@ final class Storm {
       sent = load.finish();
     }
     for (Lake lake : lakes) {
-      cluster.rest().await(lake.connector(), "the last commit", () -> committed(lake) == sent);
+      await(lake, "the last commit", () -> committed(lake) == sent);
     }
-    return lakes.stream().map(lake -> Tally.count(lake, struck.get(lake), sent)).toList();
+    return lakes.stream()
+        .map(lake -> Tally.count(lake, struck.get(lake), failures.getOrDefault(lake, 0), sent))
+        .toList();
   }
 
   /** Files go by the wall clock, so no replay makes the same ones. */
@@ -80,26 +88,52 @@ final class Storm {
   }
 
   private String strike(int round) {
-    List<Worker> running = cluster.running();
-    Worker victim = running.get(random.nextInt(running.size()));
-    List<Lake> met =
-        lakes.stream().filter(lake -> cluster.runsTaskOf(victim, lake.connector())).toList();
     Fault wanted =
         round <= OPENING.size() ? OPENING.get(round - 1) : MIX.get(random.nextInt(MIX.size()));
-    // A worker is struck only while the other can take its place.
-    Fault fault = running.size() == 2 && !met.isEmpty() ? wanted : Fault.OUTAGE;
-    if (fault == Fault.KILL) {
+    Optional<Worker> chosen = wanted == Fault.OUTAGE ? Optional.empty() : victim();
+    if (chosen.isEmpty()) {
+      return outage();
+    }
+    Worker victim = chosen.get();
+    String what =
+        count(
+            wanted,
+            lakes.stream().filter(lake -> cluster.runsTaskOf(victim, lake.connector())).toList());
+    if (wanted == Fault.KILL) {
       cluster.kill(victim);
-      return count(Fault.KILL, met);
-    }
-    if (fault == Fault.FREEZE) {
+    } else {
       victim.process().pause();
-      sleep(Cluster.SESSION_TIMEOUT.toMillis() + random.nextInt(500, 3500));
-      victim.process().resume();
-      return count(Fault.FREEZE, met);
     }
+    // Half of the time the stores fail too, just as the other worker takes over.
+    boolean both = round > OPENING.size() && random.nextBoolean();
+    if (both) {
+      sleep(Cluster.SESSION_TIMEOUT.toMillis());
+      what += ", " + outage();
+    }
+    if (wanted == Fault.FREEZE) {
+      sleep((both ? 0 : Cluster.SESSION_TIMEOUT.toMillis()) + random.nextInt(500, 2500));
+      victim.process().resume();
+    }
+    return what;
+  }
+
+  /**
+   * A worker with a task of the store that has met the fewest faults, if the other can take its
+   * place.
+   */
+  private Optional<Worker> victim() {
+    Lake spared =
+        Collections.min(lakes, Comparator.comparing(lake -> Tally.total(struck.get(lake))));
+    List<Worker> running = new ArrayList<>(cluster.running());
+    Collections.shuffle(running, random);
+    return running.stream()
+        .filter(worker -> running.size() == 2 && cluster.runsTaskOf(worker, spared.connector()))
+        .findFirst();
+  }
+
+  private String outage() {
     lakes.forEach(lake -> lake.outage().accept(true));
-    sleep(random.nextInt(600, 2000));
+    sleep(random.nextInt(600, 1500));
     lakes.forEach(lake -> lake.outage().accept(false));
     return count(Fault.OUTAGE, lakes);
   }
@@ -113,10 +147,35 @@ final class Storm {
     Map<Lake, Map<TopicPartition, Long>> before =
         lakes.stream().collect(Collectors.toMap(lake -> lake, this::offsets));
     before.forEach(
-        (lake, old) ->
-            cluster
-                .rest()
-                .await(lake.connector(), "a commit in each partition", () -> hasPassed(lake, old)));
+        (lake, old) -> await(lake, "a commit in each partition", () -> hasPassed(lake, old)));
+  }
+
+  /** A task that fails spoils the run, but is restarted so that the rows can still be counted. */
+  private void await(Lake lake, String what, BooleanSupplier condition) {
+    Wait.until(
+        what + " of " + lake.connector(),
+        () -> {
+          if (condition.getAsBoolean()) {
+            return true;
+          }
+          cluster
+              .rest()
+              .failure(lake.connector())
+              .ifPresent(
+                  trace -> {
+                    out.println("A task of " + lake.connector() + " has failed: " + trace);
+                    failures.merge(lake, 1, Integer::sum);
+                    cluster
+                        .rest()
+                        .require(
+                            "POST",
+                            "/connectors/"
+                                + lake.connector()
+                                + "/restart?includeTasks=true&onlyFailed=true",
+                            null);
+                  });
+          return false;
+        });
   }
 
   private boolean hasPassed(Lake lake, Map<TopicPartition, Long> old) {

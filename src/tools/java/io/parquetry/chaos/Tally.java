@@ -10,11 +10,19 @@ import java.util.stream.Stream;
 
 /** What befell one store, and what DuckDB finds in it afterwards. */
 record Tally(
-    String store, Map<Fault, Integer> faults, long sent, long files, long lost, long doubled) {
+    String store,
+    Map<Fault, Integer> faults,
+    int failedTasks,
+    long sent,
+    long files,
+    long lost,
+    long doubled) {
   static final String HEADING =
-      row("store", "faults", "kills", "freezes", "outages", "sent", "files", "lost", "doubled");
+      row(
+          "store", "faults", "kills", "freezes", "outages", "failed", "sent", "files", "lost",
+          "doubled");
 
-  static Tally count(Lake lake, Map<Fault, Integer> faults, long sent) {
+  static Tally count(Lake lake, Map<Fault, Integer> faults, int failedTasks, long sent) {
     Path data = lake.files().get().resolve(Load.TOPIC);
     List<Object> counts =
         DuckDb.query(
@@ -26,6 +34,7 @@ record Tally(
     return new Tally(
         lake.name(),
         faults,
+        failedTasks,
         sent,
         FileTrees.dataFiles(data).size(),
         sent - distinct,
@@ -36,8 +45,8 @@ record Tally(
     return faults.values().stream().mapToInt(Integer::intValue).sum();
   }
 
-  boolean isExact() {
-    return lost == 0 && doubled == 0;
+  boolean isClean() {
+    return failedTasks == 0 && lost == 0 && doubled == 0;
   }
 
   @Override
@@ -48,6 +57,7 @@ record Tally(
         of(Fault.KILL),
         of(Fault.FREEZE),
         of(Fault.OUTAGE),
+        failedTasks,
         sent,
         files,
         lost,

@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes records under one claim: fills a batch, and commits finished ones in order, off the task's
- * thread. Each commit builds on the one before, so none runs after a failure.
+ * Writes records under one claim: fills an intake, and commits finished ones in order, off the
+ * task's thread. Each commit builds on the one before, so none runs after a failure.
  */
 final class ClaimWriter {
   private static final Logger LOG = LoggerFactory.getLogger(ClaimWriter.class);
@@ -33,12 +33,12 @@ final class ClaimWriter {
   private final long rolloverRecords;
   private final Deque<Commit> commits = new ArrayDeque<>();
   private CompletableFuture<?> lastWork = CompletableFuture.completedFuture(null);
-  private @Nullable Batch filling;
+  private @Nullable Intake filling;
   private long nextOffset;
   private long maxTimestamp;
   private long sweptAt;
 
-  private record Commit(Batch batch, CompletableFuture<?> published) {}
+  private record Commit(Intake intake, CompletableFuture<?> published) {}
 
   ClaimWriter(TopicPartition partition, TaskParts task, Claim claim, long now) {
     this.partition = partition;
@@ -61,10 +61,10 @@ final class ClaimWriter {
   }
 
   void write(SinkRecord record, long offset, long now) throws IOException {
-    Batch batch = filling;
-    if (batch == null) {
-      batch = new Batch(offset, now);
-      filling = batch;
+    Intake intake = filling;
+    if (intake == null) {
+      intake = new Intake(offset, now);
+      filling = intake;
     }
     nextOffset = offset + 1;
     Long timestamp = record.timestamp();
@@ -74,9 +74,9 @@ final class ClaimWriter {
     try {
       buffer.write(record);
     } catch (BadRecordException e) {
-      batch.add(task.badRecords().report(record, e));
+      intake.add(task.badRecords().report(record, e));
     }
-    if (batch.count() >= rolloverRecords || buffer.wantsCommit()) {
+    if (intake.count() >= rolloverRecords || buffer.wantsCommit()) {
       roll();
     }
   }
@@ -94,7 +94,7 @@ final class ClaimWriter {
     }
   }
 
-  /** Commits the batch that is filling, if it holds any offset below the given one. */
+  /** Commits the intake that is filling, if it holds any offset below the given one. */
   void rollIfBelow(long offset) {
     if (filling != null && filling.firstOffset() < offset) {
       roll();
@@ -124,9 +124,9 @@ final class ClaimWriter {
     return commits.size();
   }
 
-  /** The oldest batch that has not been seen published. */
-  @Nullable Batch oldest() {
-    return commits.isEmpty() ? filling : commits.element().batch();
+  /** The oldest intake that has not been seen published. */
+  @Nullable Intake oldest() {
+    return commits.isEmpty() ? filling : commits.element().intake();
   }
 
   /** Ends the claim, and drops all that is not committed. */
@@ -136,28 +136,28 @@ final class ClaimWriter {
   }
 
   private void roll() {
-    Batch batch = Objects.requireNonNull(filling);
+    Intake intake = Objects.requireNonNull(filling);
     Position position = new Position(nextOffset, maxTimestamp);
     long rolledAt = task.scheduler().now();
     lastWork =
         lastWork.thenCombineAsync(
             buffer.stage(),
-            (earlier, files) -> Background.call(() -> commit(batch, files, position, rolledAt)),
+            (earlier, files) -> Background.call(() -> commit(intake, files, position, rolledAt)),
             task.scheduler().commits());
-    commits.add(new Commit(batch, lastWork));
+    commits.add(new Commit(intake, lastWork));
     filling = null;
   }
 
-  private Position commit(Batch batch, List<PendingFile> files, Position position, long rolledAt)
+  private Position commit(Intake intake, List<PendingFile> files, Position position, long rolledAt)
       throws IOException {
-    batch.awaitReports();
+    intake.awaitReports();
     claim.commit(files, position);
     long took = task.scheduler().now() - rolledAt;
     task.metrics().set(Metric.COMMIT_TIME_MS, took);
     LOG.info(
         "Committed {} offsets {} to {}: {} files, {} rows, {} bytes in {} ms",
         partition,
-        batch.firstOffset(),
+        intake.firstOffset(),
         position.nextOffset() - 1,
         files.size(),
         files.stream().mapToLong(PendingFile::rows).sum(),

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One Kafka partition's life in a task: claim, take, commit, and after any failure recover. Only
  * the task's thread calls it.
  *
- * <p>Invariant: each record that the worker has delivered is published, or is in a batch of the
+ * <p>Invariant: each record that the worker has delivered is published, or is in an intake of the
  * current claim, or lies at or above a rewind.
  */
 final class PartitionWriter {
@@ -91,7 +91,7 @@ final class PartitionWriter {
 
   /** The highest offset that the consumer group may be given. */
   long safeOffset(long workerOffset) {
-    Batch oldest = oldest();
+    Intake oldest = oldest();
     long unpublished = oldest == null ? Long.MAX_VALUE : oldest.firstOffset();
     return Math.min(workerOffset, Math.min(unpublished, position.rewind()));
   }
@@ -101,7 +101,7 @@ final class PartitionWriter {
     if (dropped != null) {
       return dropped.waitingSince();
     }
-    Batch oldest = oldest();
+    Intake oldest = oldest();
     return oldest == null ? NOTHING_WAITS : oldest.startedAt();
   }
 
@@ -156,7 +156,7 @@ final class PartitionWriter {
     if (claimed.collectCommits()) {
       retries.succeeded();
       task.context().requestCommit();
-      Batch oldest = claimed.oldest();
+      Intake oldest = claimed.oldest();
       long published = oldest == null ? claimed.nextOffset() : oldest.firstOffset();
       if (dropped != null && published >= dropped.endOffset()) {
         dropped = null;
@@ -173,7 +173,7 @@ final class PartitionWriter {
 
   /** The one answer to every failure. Kafka is the retry buffer. */
   private void recover(IOException cause, long now) {
-    Batch oldest = oldest();
+    Intake oldest = oldest();
     if (writer != null && oldest != null) {
       position.rewindTo(oldest.firstOffset());
       long end = Math.max(writer.nextOffset(), dropped == null ? 0 : dropped.endOffset());
@@ -192,7 +192,7 @@ final class PartitionWriter {
     }
   }
 
-  private @Nullable Batch oldest() {
+  private @Nullable Intake oldest() {
     return writer == null ? null : writer.oldest();
   }
 

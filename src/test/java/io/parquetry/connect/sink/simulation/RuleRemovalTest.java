@@ -12,19 +12,20 @@ import org.junit.jupiter.params.provider.EnumSource;
  * source, which is compiled again, and then a test must fail.
  */
 class RuleRemovalTest {
-  private static final String SIMULATION = "";
+  private static final String SIMULATION =
+      "sink.simulation.SimulationTest#theFourInvariantsHoldThroughEveryFault";
 
   enum Rule {
     AN_APPEND_MUST_BE_THE_HEAD(
         "commit/CommitLog.java",
         "if (last(sequences) != sequence)",
         "if (false)",
-        "aSleeperCannotCommitUnderAPrunedNumber"),
+        "sink.simulation.EveryStepTest#aFreezeUntilTheSuccessorHasCommittedAndPruned"),
     A_CLAIM_LISTS_AGAIN_BEFORE_IT_PUBLISHES(
         "commit/CommitLog.java",
         "requireHead(sequence);",
         "",
-        "aClaimDoesNotPublishASleepersEntryThatItTookForTheHead"),
+        "commit.ClaimTest#aClaimDoesNotPublishASleepersEntryThatItTookForTheHead"),
     A_CLAIM_PUBLISHES_PENDING_FILES(
         "commit/Claim.java", "publisher.publish(pending)", "List.of()", SIMULATION),
     A_SWEEP_SPARES_LATER_EPOCHS(
@@ -35,7 +36,7 @@ class RuleRemovalTest {
         "try { append(position, files); } catch (IOException e) { publisher.publish(files); throw e; }",
         SIMULATION),
     A_FAILED_APPEND_ENDS_THE_CLAIM(
-        "commit/Claim.java", "if (ended)", "if (false)", "aFailureEndsTheClaim"),
+        "commit/Claim.java", "if (ended)", "if (false)", "commit.ClaimTest#aFailureEndsTheClaim"),
     A_FAILED_UPLOAD_ENDS_THE_CLAIM(
         "sink/ClaimWriter.java",
         "lastWork.thenCombineAsync(",
@@ -62,15 +63,13 @@ class RuleRemovalTest {
     private final String file;
     private final String original;
     private final String replacement;
+    private final String test;
 
-    /** A method of ClaimTest, for a race that is too rare to leave to chance. */
-    private final String directedTest;
-
-    Rule(String file, String original, String replacement, String directedTest) {
+    Rule(String file, String original, String replacement, String test) {
       this.file = file;
       this.original = original;
       this.replacement = replacement;
-      this.directedTest = directedTest;
+      this.test = test;
     }
   }
 
@@ -78,14 +77,11 @@ class RuleRemovalTest {
   @EnumSource
   void aTestFailsWithout(Rule rule, @TempDir Path directory) throws Exception {
     Mutant mutant = new Mutant(directory, rule.file, rule.original, rule.replacement);
-    if (rule.directedTest.equals(SIMULATION)) {
-      assertThat(
-              mutant.failureOf(
-                  SimulationTest.class.getName(), "theFourInvariantsHoldThroughEveryFault"))
-          .hasMessageContainingAll("-Dsimulation.seed=", "Broken: ");
-    } else {
-      assertThat(mutant.failureOf("io.parquetry.connect.commit.ClaimTest", rule.directedTest))
-          .isInstanceOf(AssertionError.class);
+    String[] test = ("io.parquetry.connect." + rule.test).split("#");
+    Throwable failure = mutant.failureOf(test[0], test[1]);
+    assertThat(failure).isInstanceOf(AssertionError.class);
+    if (rule.test.startsWith("sink.simulation.")) {
+      assertThat(failure).hasMessageContaining("Broken: ");
     }
   }
 }

@@ -69,7 +69,7 @@ final class Simulation {
     }
   }
 
-  private static void requireSettled(World world) {
+  static void requireSettled(World world) {
     boolean caughtUp = world.runUntil(Duration.ofMinutes(3), world::isCaughtUp);
     world.run(Duration.ofMillis(500));
     world.timeline.skip(SWEEP_INTERVAL);

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeoutException;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** The records of one commit. The task's thread fills it, and then hands it over. */
-final class Batch {
+final class Intake {
   private static final long REPORT_WAIT_SECONDS = 60;
 
   private final long firstOffset;
@@ -19,7 +19,7 @@ final class Batch {
   private final Deque<Future<Void>> reports = new ArrayDeque<>(0);
   private long records;
 
-  Batch(long firstOffset, long startedAt) {
+  Intake(long firstOffset, long startedAt) {
     this.firstOffset = firstOffset;
     this.startedAt = startedAt;
   }
@@ -45,7 +45,7 @@ final class Batch {
     }
   }
 
-  /** Waits until the dead-letter queue has every bad record of this batch. */
+  /** Waits until the dead-letter queue has every bad record of this intake. */
   void awaitReports() throws IOException {
     while (!reports.isEmpty()) {
       await(reports.remove());
