@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +66,10 @@ public final class S3Server implements AutoCloseable {
 
   public int port() {
     return port;
+  }
+
+  public Duration cpuTime() {
+    return process.cpuTime();
   }
 
   public URI endpoint() {

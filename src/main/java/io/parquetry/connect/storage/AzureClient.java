@@ -4,16 +4,26 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.NoSuchFileException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
+import org.apache.hadoop.fs.azurebfs.constants.FSOperationType;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsRestOperationException;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.InvalidConfigurationValueException;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.KeyProviderException;
+import org.apache.hadoop.fs.azurebfs.services.ListResponseData;
+import org.apache.hadoop.fs.azurebfs.utils.TracingContext;
+import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
+import org.jspecify.annotations.Nullable;
 
 /** One store's connection to an Azure container. */
 final class AzureClient extends HadoopClient<AzureBlobFileSystem> {
+  private static final int PAGE = 5000;
   private static final Map<String, String> DEFAULTS =
       Map.of(
           // Outages are ridden out by the task, so the client gives up soon.
@@ -51,6 +61,37 @@ final class AzureClient extends HadoopClient<AzureBlobFileSystem> {
           fileSystem.initialize(container, conf);
           return fileSystem;
         });
+  }
+
+  /**
+   * Lists one page of the files at any depth, where Hadoop's file system would ask for each
+   * directory.
+   *
+   * @return where the next page starts, if there is one
+   */
+  @Nullable String listFlat(
+      StorageUrl root, String directory, @Nullable String token, Consumer<StoredFile> files)
+      throws IOException {
+    StorageUrl url = root.resolve(directory);
+    // Under LISTSTATUS the client would go on to repair others' unfinished renames.
+    TracingContext tracing =
+        new TracingContext(
+            "", "", FSOperationType.GET_FILESTATUS, TracingHeaderFormat.ALL_ID_FORMAT, null);
+    Optional<ListResponseData> page =
+        ifThere(
+            url,
+            (fs, path) ->
+                fs.getAbfsStore()
+                    .getClient()
+                    .listPath("/" + url.path(), true, PAGE, token, tracing, fs.getUri()));
+    for (FileStatus status : page.map(ListResponseData::getFileStatusList).orElse(List.of())) {
+      String key = status.getPath().toUri().getPath().substring(1);
+      if (!status.isDirectory() && key.length() > url.path().length()) {
+        files.accept(
+            stored(key.substring(root.path().isEmpty() ? 0 : root.path().length() + 1), status));
+      }
+    }
+    return page.map(ListResponseData::getContinuationToken).orElse(null);
   }
 
   /** Azure's messages repeat the request and its signature, so none is passed on. */

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** A directory in an Azure container, for reading. */
 final class AzureStore extends BaseStore {
@@ -19,7 +21,7 @@ final class AzureStore extends BaseStore {
     if (writes) {
       throw readOnly();
     }
-    list("");
+    client.listFlat(root, "", null, file -> {});
   }
 
   @Override
@@ -40,6 +42,16 @@ final class AzureStore extends BaseStore {
   @Override
   public List<StoredFile> list(String directory) throws IOException {
     return client.list(root, directory);
+  }
+
+  @Override
+  public void walk(String directory, Predicate<String> enter, Consumer<StoredFile> files)
+      throws IOException {
+    Consumer<StoredFile> reached = StorePaths.onlyEntered(directory, enter, files);
+    String token = null;
+    do {
+      token = client.listFlat(root, directory, token, reached);
+    } while (token != null && !token.isEmpty());
   }
 
   @Override

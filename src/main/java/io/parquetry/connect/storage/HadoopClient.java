@@ -97,7 +97,7 @@ abstract class HadoopClient<F extends FileSystem> implements Closeable {
     fileSystem.close();
   }
 
-  private <T> Optional<T> ifThere(StorageUrl url, Request<F, T> request) throws IOException {
+  final <T> Optional<T> ifThere(StorageUrl url, Request<F, T> request) throws IOException {
     try {
       return Optional.of(call(url, request));
     } catch (NoSuchFileException e) {
@@ -105,7 +105,7 @@ abstract class HadoopClient<F extends FileSystem> implements Closeable {
     }
   }
 
-  private static StoredFile stored(String path, FileStatus status) {
+  static StoredFile stored(String path, FileStatus status) {
     return new StoredFile(
         path, status.getLen(), status.getModificationTime(), status.isDirectory());
   }

@@ -32,20 +32,23 @@ final class S3Probe {
     String key = root.resolve(StorePaths.scratchFile()).path();
     String copy = root.resolve(StorePaths.scratchFile()).path();
     bucket.put(key, RequestBody.fromString("1"), false);
-    Answer secondPut = answer(() -> bucket.put(key, RequestBody.fromString("2"), true));
-    boolean copies =
-        answer(() -> bucket.copy(key, copy, true)) == Answer.DONE
-            && answer(() -> bucket.copy(key, copy, true)) == Answer.TAKEN;
-    bucket.delete(key);
-    bucket.delete(copy);
-    if (secondPut != Answer.TAKEN) {
-      throw new PermanentStoreException(
-          Setting.ENDPOINT,
-          "The server of "
-              + root
-              + " does not enforce conditional writes (If-None-Match), so records could be"
-              + " written twice. Upgrade it, or name another in s3.endpoint.",
-          null);
+    boolean copies;
+    try {
+      if (answer(() -> bucket.put(key, RequestBody.fromString("2"), true)) != Answer.TAKEN) {
+        throw new PermanentStoreException(
+            Setting.ENDPOINT,
+            "The server of "
+                + root
+                + " does not enforce conditional writes (If-None-Match), so records could be"
+                + " written twice. Upgrade it, or name another in s3.endpoint.",
+            null);
+      }
+      copies =
+          answer(() -> bucket.copy(key, copy, true)) == Answer.DONE
+              && answer(() -> bucket.copy(key, copy, true)) == Answer.TAKEN;
+    } finally {
+      bucket.delete(key);
+      bucket.delete(copy);
     }
     conditionalCopies = copies;
     return copies;

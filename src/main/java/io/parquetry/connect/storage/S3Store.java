@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
@@ -92,16 +91,7 @@ final class S3Store extends BaseStore {
   @Override
   public void walk(String directory, Predicate<String> enter, Consumer<StoredFile> files)
       throws IOException {
-    int start = StorePaths.checked(directory).length();
-    scan(
-        directory,
-        null,
-        file -> {
-          String[] levels = file.path().substring(start == 0 ? 0 : start + 1).split("/");
-          if (Stream.of(levels).limit(levels.length - 1).allMatch(enter)) {
-            files.accept(file);
-          }
-        });
+    scan(directory, null, StorePaths.onlyEntered(directory, enter, files));
   }
 
   @Override

@@ -1,6 +1,9 @@
 package io.parquetry.connect.storage;
 
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Paths relative to a store, in which the empty path is the store's root. */
 final class StorePaths {
@@ -19,6 +22,18 @@ final class StorePaths {
 
   static String scratchFile() {
     return SCRATCH + "/" + UUID.randomUUID() + ".tmp";
+  }
+
+  /** Of a flat listing below a directory, passes on the files that a walk would have reached. */
+  static Consumer<StoredFile> onlyEntered(
+      String directory, Predicate<String> enter, Consumer<StoredFile> files) {
+    int start = directory.isEmpty() ? 0 : checked(directory).length() + 1;
+    return file -> {
+      String[] levels = file.path().substring(start).split("/");
+      if (Stream.of(levels).limit(levels.length - 1).allMatch(enter)) {
+        files.accept(file);
+      }
+    };
   }
 
   /** The path without a trailing slash, provided that it stays inside its store. */

@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
@@ -61,6 +63,11 @@ class AzureStoreIT {
           .extracting(StoredFile::path)
           .containsExactly("city=zürich %2F+/a");
       assertThat(store.read("city=zürich %2F+/a").orElseThrow()).hasSize(1);
+      List<String> walked = new ArrayList<>();
+      store.walk("", name -> true, file -> walked.add(file.path()));
+      store.walk("", name -> false, file -> walked.add(file.path()));
+      store.walk("none", name -> true, file -> walked.add(file.path()));
+      assertThat(walked).containsExactly("b", "city=zürich %2F+/a", "b");
       assertThat(store.list("none")).isEmpty();
       assertThat(store.list("b")).isEmpty();
       assertThat(store.find("none")).isEmpty();

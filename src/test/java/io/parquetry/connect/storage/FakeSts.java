@@ -26,8 +26,8 @@ final class FakeSts implements S3Front.Rule {
 
   private final Map<String, Instant> sessions = new ConcurrentHashMap<>();
 
-  boolean aSessionHasExpired() {
-    return sessions.values().stream().anyMatch(Instant.now()::isAfter);
+  boolean allSessionsHaveExpired() {
+    return sessions.values().stream().allMatch(Instant.now()::isAfter);
   }
 
   @Override

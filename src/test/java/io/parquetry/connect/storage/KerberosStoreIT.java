@@ -5,10 +5,15 @@ import static io.parquetry.connect.config.StorageForms.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.parquetry.connect.SinkRun;
 import io.parquetry.connect.config.StorageForms;
 import io.parquetry.stack.HdfsServer;
+import io.parquetry.stack.Jvm;
 import io.parquetry.stack.Kdc;
+import io.parquetry.stack.Project;
+import io.parquetry.stack.SharedStack;
 import io.parquetry.stack.Wait;
+import io.parquetry.stack.Worker;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -66,11 +71,44 @@ class KerberosStoreIT extends StoreContract {
                 "hadoop.conf.dfs.blocksize",
                 "4096"));
     Upload upload = store.upload("staged");
-    Instant expired = Instant.now().plus(TICKET_LIFE).plusSeconds(1);
-    Wait.until("the ticket's end", () -> Instant.now().isAfter(expired));
+    outliveATicket();
     upload.stream().write(new byte[10_000]);
     upload.finish();
     assertThat(store.read("staged").orElseThrow()).hasSize(10_000);
+  }
+
+  @Test
+  void aWorkerWritesOnPastTheEndOfATicket() throws IOException {
+    Map<String, String> storage =
+        with(
+            as("alice"),
+            "hadoop.config.files",
+            "",
+            "hadoop.conf.ipc.client.connection.maxidletime",
+            "200");
+    try (Worker worker =
+            Worker.distributed(SharedStack.broker())
+                .jvm(Jvm.quick().with("-D" + KRB5_CONF + "=" + System.getProperty(KRB5_CONF)))
+                .start();
+        SinkRun run = new SinkRun(worker, "hdfs-kerberos.json", storage)) {
+      run.send(10, 8);
+      run.start();
+      run.awaitCaughtUp();
+      outliveATicket();
+      run.send(10, 8);
+      run.awaitCaughtUp();
+      assertThat(worker.process().log()).doesNotContain("WARN io.parquetry.");
+      Path copy = Project.newWorkDirectory("copy");
+      store.walk(
+          run.name,
+          name -> true,
+          file ->
+              Wait.on(
+                  () ->
+                      Files.write(
+                          copy.resolve(file.name()), store.read(file.path()).orElseThrow())));
+      run.assertEachOrderOnceIn(copy);
+    }
   }
 
   @Test
@@ -107,6 +145,11 @@ class KerberosStoreIT extends StoreContract {
                     "storage.url",
                     HdfsServer.shared().settings(lake).get("storage.url"))))
         .containsOnlyKeys("kerberos.principal");
+  }
+
+  private static void outliveATicket() {
+    Instant expired = Instant.now().plus(TICKET_LIFE).plusSeconds(1);
+    Wait.until("the ticket's end", () -> Instant.now().isAfter(expired));
   }
 
   private Map<String, String> as(String principal) {

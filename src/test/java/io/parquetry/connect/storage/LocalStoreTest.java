@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class LocalStoreTest extends StoreContract {
@@ -66,6 +70,19 @@ class LocalStoreTest extends StoreContract {
             Stores.trial(StorageSettings.local(directory.resolve("none")), false)
                 .get("storage.url"))
         .contains("does not exist");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void anUploadThatMetAFullDiskCannotBeFinished() throws IOException {
+    Path staged = Files.createFile(directory.resolve("staged"));
+    Upload upload =
+        new LocalUpload(staged, FileChannel.open(Path.of("/dev/full"), StandardOpenOption.WRITE));
+    assertThatThrownBy(() -> upload.stream().write(new byte[100_000]))
+        .isExactlyInstanceOf(IOException.class)
+        .satisfies(full -> assertThatThrownBy(upload::finish).isSameAs(full));
+    upload.abort();
+    assertThat(staged).doesNotExist();
   }
 
   @Test

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parquetry.connect.config.StorageForms;
 import io.parquetry.stack.ChildProcess;
 import io.parquetry.stack.FaultyProxy;
+import io.parquetry.stack.FileTrees;
 import io.parquetry.stack.Jvm;
 import io.parquetry.stack.S3Front;
 import io.parquetry.stack.S3Front.Answer;
@@ -20,7 +21,6 @@ import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
@@ -36,8 +36,7 @@ class S3AccessIT {
   private final S3Server s3 = S3Server.shared();
   private final S3Front front = S3Front.of(s3);
   private final String bucket = s3.newBucket();
-  private final Map<String, String> settings =
-      with(s3.settings(bucket + "/lake", front.port()), "hadoop.conf.fs.s3a.attempts.maximum", "0");
+  private final Map<String, String> settings = s3.settings(bucket + "/lake", front.port());
   private final List<String> properties = new ArrayList<>();
   @TempDir Path directory;
 
@@ -48,11 +47,16 @@ class S3AccessIT {
   }
 
   @Test
-  void aTrialLeavesNothingBehind() throws IOException {
+  void aTrialLeavesNothingBehind() {
     assertThat(trial(settings)).isEmpty();
-    try (Stream<Path> files = Files.walk(s3.directory(bucket))) {
-      assertThat(files.filter(Files::isRegularFile)).isEmpty();
-    }
+    assertThat(FileTrees.files(s3.directory(bucket))).isEmpty();
+  }
+
+  @Test
+  void aTrialCoversTheOtherBuckets() {
+    StorageSettings parsed = StorageForms.SINK.parse(settings);
+    assertThat(Stores.trial(parsed, true, List.of(s3.newBucket()))).isEmpty();
+    assertThat(Stores.trial(parsed, true, List.of("absent"))).containsOnlyKeys("bucket.allowed");
   }
 
   @ParameterizedTest
@@ -109,7 +113,8 @@ class S3AccessIT {
   })
   void aFaultThatCanPassIsNotPermanent(int status, String code) throws IOException {
     front.answer((request, real) -> Answer.error(status, code));
-    try (Store store = StorageForms.open(settings)) {
+    try (Store store =
+        StorageForms.open(with(settings, "hadoop.conf.fs.s3a.attempts.maximum", "0"))) {
       assertThatThrownBy(() -> store.find("file")).isExactlyInstanceOf(IOException.class);
     }
   }
@@ -147,7 +152,7 @@ class S3AccessIT {
     try (Store store =
         StorageForms.open(with(role(), "hadoop.conf.fs.s3a.assumed.role.session.duration", "3s"))) {
       store.createIfAbsent("before", new byte[0]);
-      Wait.until("the session's end", sts::aSessionHasExpired);
+      Wait.until("the session's end", sts::allSessionsHaveExpired);
       store.createIfAbsent("after", new byte[0]);
       assertThat(store.find("after")).isPresent();
     }
@@ -162,17 +167,25 @@ class S3AccessIT {
 
   @Test
   void withoutKeysTheDefaultChainFindsAWebIdentity() throws IOException {
+    Assumptions.assumeTrue(
+        System.getenv().keySet().stream()
+            .noneMatch(name -> name.matches("AWS_(ACCESS_KEY|CONTAINER|WEB_IDENTITY).*")),
+        "the environment holds AWS credentials, which the chain would find");
     front.answer(new FakeSts());
     set("aws.disableEc2Metadata", "true");
+    set("aws.sharedCredentialsFile", directory.resolve("none").toString());
+    set("aws.configFile", directory.resolve("none").toString());
     set("aws.region", "us-east-1");
     set("aws.endpointUrlSts", settings.get("s3.endpoint"));
+    Map<String, String> keyless =
+        with(settings, "s3.access.key.id", "", "s3.secret.access.key", "");
+    assertThat(trial(keyless).get("s3.access.key.id")).contains("finds no credentials");
+
     set("aws.roleArn", FakeSts.ROLE);
     set(
         "aws.webIdentityTokenFile",
         Files.writeString(directory.resolve("token"), FakeSts.WEB_IDENTITY).toString());
-    // Keys in the environment come first in the chain.
-    Assumptions.assumeTrue(System.getenv("AWS_ACCESS_KEY_ID") == null, "AWS_ACCESS_KEY_ID is set");
-    assertThat(trial(with(settings, "s3.access.key.id", "", "s3.secret.access.key", ""))).isEmpty();
+    assertThat(trial(keyless)).isEmpty();
   }
 
   @Test

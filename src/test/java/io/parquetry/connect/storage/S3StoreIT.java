@@ -187,6 +187,15 @@ class S3StoreIT extends StoreContract {
   }
 
   @Test
+  void aChecksumIsSentIfAsked() throws IOException {
+    store =
+        StorageForms.open(with(settings, "hadoop.conf.fs.s3a.create.checksum.algorithm", "CRC32C"));
+    write("file", "rows");
+    assertThat(front.requests().get(0).header("x-amz-sdk-checksum-algorithm")).isEqualTo("CRC32C");
+    assertThat(text("file")).isEqualTo("rows");
+  }
+
+  @Test
   void otherBucketsHaveTheSamePrefixAndTheSameConfinement() throws IOException {
     String other = s3.newBucket();
     System.setProperty(AllowedUrls.PROPERTY, "s3://" + other + "/lake,s3://absent");

@@ -1,0 +1,80 @@
+package io.parquetry.connect.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class UnknownKeysTest {
+
+  @ParameterizedTest
+  @CsvSource({
+    "rollover.intervall, rollover.interval",
+    "Storage.URL, storage.url",
+    "column.Price.tirm, column.Price.trim",
+    "column.a.b.aliass, column.a.b.alias",
+    "column.a.replace.2.patern, column.a.replace.2.pattern",
+    "hadoop.config.file, hadoop.config.files",
+    "hadoop.config.dfs.replication.max, hadoop.conf.dfs.replication.max"
+  })
+  void theNearestKeyIsNamed(String typed, String meant) {
+    assertThat(mistakes(Map.of(typed, "1")).get(typed))
+        .endsWith("The nearest one is " + meant + ".");
+  }
+
+  @Test
+  void connectsOwnKeysPass() {
+    assertThat(
+            mistakes(
+                Map.of(
+                    "topics.regex",
+                    "a.*",
+                    "errors.tolerance",
+                    "all",
+                    "header.converter",
+                    "x",
+                    "transforms.a.type",
+                    "x")))
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "flush.size, rollover.records",
+    "topics.dir, directory.template",
+    "partitioner.class, directory.template",
+    "path.format, directory.template",
+    "rotate.interval.ms, rollover.interval",
+    "s3.bucket.name, storage.url",
+    "store.url, s3.endpoint",
+    "hadoop.conf.dir, hadoop.config.files"
+  })
+  void forConfluentsKeyOursIsNamed(String theirs, String ours) {
+    assertThat(mistakes(Map.of(theirs, "1")).get(theirs)).contains("Confluent", ours);
+  }
+
+  @Test
+  void everyCounterpartIsARealKeyAndInTheDocs() throws IOException {
+    String page = Files.readString(Path.of("docs/migration.md"));
+    ConfluentKeys.COUNTERPARTS.forEach(
+        (theirs, ours) -> {
+          assertThat(mistakes(Map.of(theirs, "1"))).containsEntry(theirs, ours.advice());
+          assertThat(
+                  page.lines()
+                      .filter(line -> line.startsWith("| ") && line.contains("`" + theirs + "`")))
+              .as(theirs)
+              .anyMatch(line -> line.contains("`" + ours.key()));
+        });
+  }
+
+  private static Map<String, String> mistakes(Map<String, String> settings) {
+    return StorageForms.mistakes(
+        SinkConfig.FORM.validate(
+            StorageForms.with(settings, "storage.url", "/lake"), parsed -> Map.of()));
+  }
+}
