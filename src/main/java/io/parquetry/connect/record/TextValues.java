@@ -152,6 +152,10 @@ public final class TextValues {
     boolean timeOfDay = type.isTimeOfDay();
     TemporalAccessor parsed = timeOfDay ? null : TimeText.read(text, time.format());
     if (parsed == null && WHOLE.matcher(text).matches()) {
+      if (type == Scalar.DATE) {
+        throw new BadRecordException(
+            "the date is a plain number, which may count days from 1970 or, as in a spreadsheet, from 1900. Write it as 2024-01-31.");
+      }
       return Long.parseLong(text);
     } else if (timeOfDay) {
       return count(

@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class CsvHeaders {
   private static final int MAX_TABLES = 64;
 
-  /** How far down a header is looked for, below titles and notes. */
-  private static final int MAX_TITLE_LINES = 10;
-
   private final String delimiter;
   private final int maxColumns;
   private final @Nullable Start configured;
@@ -45,7 +42,7 @@ final class CsvHeaders {
     }
   }
 
-  /** Takes the lines of a message, of which there is at least one. */
+  /** Takes the first lines of a message, of which there is at least one. */
   Start find(List<CsvLine> lines) {
     return configured == null ? fromFirstLine(lines) : fromKnownNames(lines, configured);
   }
@@ -53,11 +50,11 @@ final class CsvHeaders {
   private Start fromKnownNames(List<CsvLine> lines, Start headerless) {
     CsvTable table = headerless.table();
     int width = headerless.order().length;
-    for (int i = 0; i < Math.min(lines.size(), MAX_TITLE_LINES + 1); i++) {
+    for (int i = 0; i < lines.size(); i++) {
       CsvLine line = lines.get(i);
       List<String> names = line.names();
       int[] order = table.order(names);
-      if (order != null && order.length == width && hasRequired(table, order)) {
+      if (order != null && order.length * 2 > width && hasRequired(table, order)) {
         if (i + 1 == lines.size() && !Arrays.equals(order, headerless.order())) {
           throw new BadRecordException(
               "the message is a header alone, in another order than the configured columns. A header applies only to its own message, so set csv.columns to its order.");

@@ -7,7 +7,6 @@ import io.parquetry.connect.input.RowTarget;
 import io.parquetry.connect.input.TextMessages;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.types.BadRecordException;
-import java.util.List;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** Reads messages of CSV lines. Columns are text unless {@code input.schema} types them. */
@@ -24,22 +23,31 @@ public final class CsvRecordReader implements RecordReader {
 
   @Override
   public void read(SinkRecord record, RowTarget target) {
-    List<CsvLine> lines = CsvLine.parse(TextMessages.text(record), settings);
-    if (lines.isEmpty()) {
+    CsvLines lines = parse(TextMessages.text(record));
+    if (lines.head().isEmpty()) {
       return;
     }
-    CsvHeaders.Start start = headers.find(lines);
-    if (start.line() == lines.size()) {
-      return;
-    }
-    GroupVector rows = target.begin(start.table().schema());
+    CsvHeaders.Start start = headers.find(lines.head());
     int width = start.order().length;
-    for (CsvLine line : lines.subList(start.line(), lines.size())) {
+    int index = start.line();
+    GroupVector rows = null;
+    for (CsvLine line = lines.get(index); line != null; line = lines.get(++index)) {
       if (line.fields().size() < width || line.width() > width) {
         throw wrongWidth(line, width);
       }
+      rows = rows == null ? target.begin(start.table().schema()) : rows;
       start.table().append(line, start.order(), texts, rows);
     }
+  }
+
+  /** Spaces belong to a field, unless the header shows that each delimiter is followed by one. */
+  private CsvLines parse(String message) {
+    CsvLines lines = new CsvLines(message, settings, false);
+    if (lines.head().isEmpty() || !lines.head().get(0).isPadded()) {
+      return lines;
+    }
+    CsvLines padded = new CsvLines(message, settings, true);
+    return !padded.head().isEmpty() && headers.find(padded.head()).line() > 0 ? padded : lines;
   }
 
   private BadRecordException wrongWidth(CsvLine line, int width) {

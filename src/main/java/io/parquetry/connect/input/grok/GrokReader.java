@@ -10,10 +10,13 @@ import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.RowSchema;
 import io.parquetry.connect.types.Scalar;
+import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.opensearch.grok.Grok;
 import org.opensearch.grok.MatcherWatchdog;
@@ -28,12 +31,22 @@ public final class GrokReader implements RecordReader {
    */
   private static final long TIME_LIMIT_MILLIS = 500;
 
+  /** The engine's memory grows with the length of a line. */
+  private static final int MAX_LINE_CHARS = 1 << 18;
+
+  private final Duration messageLimit;
   private final Grok grok;
   private final boolean spansLines;
   private final RowSchema schema;
   private final TextValues texts;
 
   public GrokReader(GrokPattern pattern, TimeSettings time) {
+    this(pattern, time, Duration.ofMinutes(1));
+  }
+
+  /** Takes how long all lines of a message may take together. */
+  GrokReader(GrokPattern pattern, TimeSettings time, Duration messageLimit) {
+    this.messageLimit = messageLimit;
     grok =
         pattern.untyped(
             MatcherWatchdog.newInstance(
@@ -51,14 +64,17 @@ public final class GrokReader implements RecordReader {
   @Override
   public void read(SinkRecord record, RowTarget target) {
     String message = TextMessages.text(record);
-    List<String> lines =
-        spansLines
-            ? List.of(message.replace("\r\n", "\n").stripTrailing())
-            : message.lines().toList();
+    Iterator<String> lines =
+        (spansLines ? Stream.of(message.replace("\r\n", "\n").stripTrailing()) : message.lines())
+            .iterator();
+    long deadline = System.nanoTime() + messageLimit.toNanos();
     GroupVector rows = null;
-    for (int i = 0; i < lines.size(); i++) {
-      if (!lines.get(i).isBlank()) {
-        Map<String, Object> captures = match(lines.get(i), i + 1);
+    for (int number = 1; lines.hasNext(); number++) {
+      String line = lines.next();
+      if (System.nanoTime() - deadline >= 0) {
+        throw tooSlow("the message", messageLimit.toMillis());
+      } else if (!line.isBlank()) {
+        Map<String, Object> captures = match(line, number);
         rows = rows == null ? target.begin(schema) : rows;
         append(captures, rows);
       }
@@ -66,6 +82,14 @@ public final class GrokReader implements RecordReader {
   }
 
   private Map<String, Object> match(String line, int number) {
+    if (line.length() > MAX_LINE_CHARS) {
+      throw new BadRecordException(
+          "line "
+              + number
+              + " has more than "
+              + MAX_LINE_CHARS
+              + " characters, the most that Grok reads. Have the producer shorten it.");
+    }
     // A pause of the whole JVM can use up the time once, and must not make a good line bad.
     for (int attempt = 0; attempt < 2; attempt++) {
       Map<String, Object> captures;
@@ -79,11 +103,15 @@ public final class GrokReader implements RecordReader {
       }
       return captures;
     }
-    throw new BadRecordException(
-        "matching line "
-            + number
+    throw tooSlow("line " + number, TIME_LIMIT_MILLIS);
+  }
+
+  private static BadRecordException tooSlow(String what, long millis) {
+    return new BadRecordException(
+        "matching "
+            + what
             + " took over "
-            + TIME_LIMIT_MILLIS
+            + millis
             + " ms. Start grok.pattern with ^, and use fewer DATA and GREEDYDATA patterns.");
   }
 

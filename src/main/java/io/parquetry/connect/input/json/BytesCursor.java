@@ -45,6 +45,7 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
   private int deepest;
   private int start;
   private long served;
+  private final PlainNumber number = new PlainNumber();
 
   BytesCursor(int maxDepth) {
     super(
@@ -94,6 +95,7 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
       _parsingContext = _parsingContext.getParent();
     }
     deepest = Integer.MAX_VALUE;
+    number.forget();
   }
 
   /** Jackson calls this at the end of the input, but there are more messages to come. */
@@ -153,7 +155,7 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
       _tokenIncomplete = true;
       return JsonToken.VALUE_STRING;
     } else if (first >= '0' && first <= '9') {
-      return _parseUnsignedNumber(first);
+      return startNumber(at);
     } else if (first == 'n') {
       _matchNull();
       return JsonToken.VALUE_NULL;
@@ -174,6 +176,21 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
     return null;
   }
 
+  /**
+   * Jackson copies a number's digits and converts them later. The usual ones need only one pass.
+   */
+  private JsonToken startNumber(int at) throws IOException {
+    if (!number.read(_inputBuffer, at, _inputEnd)) {
+      return _parseUnsignedNumber(_inputBuffer[at]);
+    }
+    _inputPtr = number.end();
+    return number.isWhole() ? JsonToken.VALUE_NUMBER_INT : JsonToken.VALUE_NUMBER_FLOAT;
+  }
+
+  private boolean atPlainNumber() {
+    return number.end() == _inputPtr;
+  }
+
   @Override
   public @Nullable String name() {
     return _currToken == JsonToken.FIELD_NAME ? _parsingContext.getCurrentName() : null;
@@ -186,22 +203,22 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
 
   @Override
   public boolean isLong() throws IOException {
-    return _intLength <= 18 || getNumberType() != NumberType.BIG_INTEGER;
+    return atPlainNumber() || _intLength <= 18 || getNumberType() != NumberType.BIG_INTEGER;
   }
 
   @Override
   public long longValue() throws IOException {
-    return getLongValue();
+    return atPlainNumber() ? number.longValue() : getLongValue();
   }
 
   @Override
   public double doubleValue() throws IOException {
-    return getDoubleValue();
+    return atPlainNumber() ? number.doubleValue() : getDoubleValue();
   }
 
   @Override
   public String text() throws IOException {
-    return getText();
+    return atPlainNumber() ? number.text(_inputBuffer) : getText();
   }
 
   @Override
@@ -272,7 +289,7 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
     return new BadRecordException(
         "the message is not valid JSON near byte "
             + Math.min(_inputPtr, _inputEnd)
-            + ". Correct the producer, or check input.format.");
+            + ". JSON has double quotes, no comments and no trailing commas. Correct the producer, or check input.format.");
   }
 
   private boolean endsInBracket() {

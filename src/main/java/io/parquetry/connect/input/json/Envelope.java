@@ -3,7 +3,6 @@ package io.parquetry.connect.input.json;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +15,10 @@ record Envelope(Part schema, Part payload) {
       Set.of(
           "struct", "array", "map", "string", "bytes", "boolean", "int8", "int16", "int32", "int64",
           "float", "double");
-  private static final byte[] SCHEMA = "\"schema\"".getBytes(StandardCharsets.UTF_8);
-  private static final byte[] PAYLOAD = "\"payload\"".getBytes(StandardCharsets.UTF_8);
+  private static final long SCHEMA =
+      FieldName.word("\"schema\"".getBytes(StandardCharsets.UTF_8), 0);
+  private static final long PAYLOAD =
+      FieldName.word("\"payload\"".getBytes(StandardCharsets.UTF_8), 0);
 
   /** A quick look at the first name, which rules out nearly every other message. */
   static boolean mayStartAt(byte[] bytes, int from) {
@@ -25,12 +26,8 @@ record Envelope(Part schema, Part payload) {
     while (at < bytes.length && (bytes[at] == '{' || bytes[at] <= ' ')) {
       at++;
     }
-    return startsWith(bytes, at, SCHEMA) || startsWith(bytes, at, PAYLOAD);
-  }
-
-  private static boolean startsWith(byte[] bytes, int at, byte[] name) {
-    return name.length <= bytes.length - at
-        && Arrays.equals(name, 0, name.length, bytes, at, at + name.length);
+    long start = at <= bytes.length - Long.BYTES ? FieldName.word(bytes, at) : 0;
+    return start == SCHEMA || start == PAYLOAD;
   }
 
   /** Parses the value after the cursor; null if it is no envelope. */

@@ -34,6 +34,7 @@ final class Inference {
   private final Pins pins;
   private final Rescue rescue = new Rescue();
   private final Map<String, Topic> topics = new LinkedHashMap<>(16, 0.75f, true);
+  private @Nullable Topic latest;
 
   Inference(InputSettings settings, Store store) {
     this.settings = settings;
@@ -43,9 +44,16 @@ final class Inference {
 
   /** Appends the rows of a message, and returns how many have a rescued value. */
   int read(String topicName, JsonCursor in, RowTarget target) throws IOException {
-    Topic topic = topic(topicName);
+    Topic topic = latest;
+    if (topic == null || !topic.name.equals(topicName)) {
+      topic = topic(topicName);
+      latest = topic;
+    }
+    rescue.setFirstReading(true);
     int rescued = topic.plan.readMessage(in, target);
-    if (rescue.schemaMayGrow() && grow(topic, in)) {
+    if (rescue.schemaMayGrow()) {
+      grow(topic, in);
+      rescue.setFirstReading(false);
       in.rewind();
       rescued = topic.plan.readMessage(in, target);
     }
@@ -56,8 +64,8 @@ final class Inference {
     Topic topic = topics.get(name);
     if (topic == null) {
       SchemaLog log = new SchemaLog(store, settings.connector(), name);
-      SchemaLog.Version latest = log.latest();
-      topic = new Topic(name, log, latest, compile(latest.columns(), null));
+      SchemaLog.Version stored = log.latest();
+      topic = new Topic(name, log, stored, compile(stored.columns(), null));
       topics.put(name, topic);
       if (topics.size() > MAX_TOPICS) {
         topics.remove(topics.keySet().iterator().next());
@@ -69,7 +77,7 @@ final class Inference {
   /**
    * Whoever loses a race for the next version takes the winner's, and looks at the message again.
    */
-  private boolean grow(Topic topic, JsonCursor in) throws IOException {
+  private void grow(Topic topic, JsonCursor in) throws IOException {
     SchemaLog.Version version = topic.version;
     while (true) {
       in.rewind();
@@ -85,12 +93,10 @@ final class Inference {
       }
       version = topic.log.atLeast(next.number());
     }
-    if (version.number() == topic.version.number()) {
-      return false;
+    if (version.number() != topic.version.number()) {
+      topic.version = version;
+      topic.plan = compile(version.columns(), topic.plan.schema());
     }
-    topic.version = version;
-    topic.plan = compile(version.columns(), topic.plan.schema());
-    return true;
   }
 
   private RowPlan compile(GroupType inferred, @Nullable RowSchema previous) {

@@ -18,32 +18,25 @@ import org.jspecify.annotations.Nullable;
  * Walks the Maps, Lists and plain values of a record without a schema, as the JSON they stand for.
  */
 final class MapCursor implements JsonCursor {
+  private final Object root;
   private final int maxDepth;
-  private final Iterator<?>[] open;
-  private final boolean[] isObject;
-  private int depth;
+  private @Nullable Level level;
   private int deepest;
   private boolean started;
-  private @Nullable Object root;
   private Map.@Nullable Entry<?, ?> entry;
   private @Nullable Object value;
 
-  MapCursor(int maxDepth) {
+  /** One serves one message: the collector makes each store into a long-lived object costly. */
+  MapCursor(Object root, int maxDepth) {
+    this.root = root;
     this.maxDepth = maxDepth;
-    // One level more for an array of rows, and one to find the limit passed.
-    this.open = new Iterator<?>[maxDepth + 2];
-    this.isObject = new boolean[maxDepth + 2];
-  }
-
-  MapCursor over(Object message) {
-    root = message;
     rewind();
-    return this;
   }
 
   @Override
   public void rewind() {
-    depth = 0;
+    level = null;
+    // One level more, for an array of rows.
     deepest = maxDepth + 1;
     started = false;
     entry = null;
@@ -51,23 +44,23 @@ final class MapCursor implements JsonCursor {
 
   @Override
   public @Nullable JsonToken advance() {
+    Level open = level;
     if (entry != null) {
       Object next = entry.getValue();
       entry = null;
       return enter(next);
-    } else if (depth == 0) {
+    } else if (open == null) {
       boolean first = !started;
       started = true;
       return first ? enter(root) : null;
-    }
-    Iterator<?> members = open[depth - 1];
-    if (!members.hasNext()) {
-      return isObject[--depth] ? JsonToken.END_OBJECT : JsonToken.END_ARRAY;
-    } else if (isObject[depth - 1]) {
-      entry = (Map.Entry<?, ?>) members.next();
+    } else if (!open.members().hasNext()) {
+      level = open.outer();
+      return open.isObject() ? JsonToken.END_OBJECT : JsonToken.END_ARRAY;
+    } else if (open.isObject()) {
+      entry = (Map.Entry<?, ?>) open.members().next();
       return JsonToken.FIELD_NAME;
     }
-    return enter(members.next());
+    return enter(open.members().next());
   }
 
   private JsonToken enter(@Nullable Object next) {
@@ -107,11 +100,14 @@ final class MapCursor implements JsonCursor {
   }
 
   private void push(Iterator<?> members, boolean object) {
-    if (depth >= deepest) {
+    if (depth() >= deepest) {
       throw JsonCursor.tooDeep(maxDepth);
     }
-    open[depth] = members;
-    isObject[depth++] = object;
+    level = new Level(members, object, depth() + 1, level);
+  }
+
+  private int depth() {
+    return level == null ? 0 : level.depth();
   }
 
   @Override
@@ -130,7 +126,7 @@ final class MapCursor implements JsonCursor {
 
   @Override
   public void startRow() {
-    deepest = depth - 1 + maxDepth;
+    deepest = depth() - 1 + maxDepth;
   }
 
   @Override
@@ -157,4 +153,6 @@ final class MapCursor implements JsonCursor {
   public void copyText(BytesVector vector, int slot) {
     vector.set(slot, (String) Objects.requireNonNull(value));
   }
+
+  private record Level(Iterator<?> members, boolean isObject, int depth, @Nullable Level outer) {}
 }

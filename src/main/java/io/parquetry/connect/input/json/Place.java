@@ -36,7 +36,11 @@ final class Place {
 
   /** The place as a selector spells it, without {@code value.}: {@code items.0.price}. */
   String path() {
-    String step = name == null ? Integer.toString(position) : ColumnPath.text(List.of(name));
-    return parent == null || parent.parent == null ? step : parent.path() + "." + step;
+    return parent == null || parent.parent == null ? step() : parent.path() + "." + step();
+  }
+
+  /** The last level of the path. */
+  String step() {
+    return name == null ? Integer.toString(position) : ColumnPath.text(List.of(name));
   }
 }

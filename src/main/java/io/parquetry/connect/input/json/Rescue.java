@@ -19,6 +19,7 @@ final class Rescue {
   private @Nullable StringBuilder text;
   private int pathChars;
   private int rows;
+  private boolean firstReading;
   private boolean schemaMayGrow;
 
   void startMessage() {
@@ -47,8 +48,9 @@ final class Rescue {
   }
 
   private StringBuilder entry(Place place) {
-    String path = place.path();
-    pathChars += path.length();
+    // A message that suggests growth is read again, so until then its text only has to be checked.
+    String path = schemaMayGrow ? place.step() : place.path();
+    pathChars += schemaMayGrow ? 0 : path.length();
     if (pathChars > MAX_PATH_CHARS) {
       throw new BadRecordException(
           "so many values do not fit their columns that their paths alone would take over 16 MB in _rescued. Pin the column that holds them with column.<name>.type=json.");
@@ -73,9 +75,14 @@ final class Rescue {
     return rows;
   }
 
+  /** Only the first reading of a message may suggest growth. */
+  void setFirstReading(boolean first) {
+    firstReading = first;
+  }
+
   /** Notes that a grown schema might have a column for a value of this message. */
   void suggestGrowth() {
-    schemaMayGrow = true;
+    schemaMayGrow = firstReading;
   }
 
   boolean schemaMayGrow() {

@@ -16,12 +16,12 @@ import org.apache.kafka.connect.sink.SinkRecord;
 /** Reads values that a converter gives without a schema, by the same inference as JSON's bytes. */
 public final class SchemalessReader implements RecordReader {
   private final Inference inference;
-  private final MapCursor in;
+  private final int maxDepth;
   private final AtomicLong rescuedRows;
 
   public SchemalessReader(InputSettings settings, Store store, TaskMetrics metrics) {
     inference = new Inference(settings, store);
-    in = new MapCursor(settings.maxDepth());
+    maxDepth = settings.maxDepth();
     rescuedRows = metrics.counter(Metric.RECORDS_RESCUED);
   }
 
@@ -34,7 +34,9 @@ public final class SchemalessReader implements RecordReader {
                 && list.stream().allMatch(row -> row == null || row instanceof Map));
     int rescued =
         inference.read(
-            record.topic(), in.over(holdsRows ? value : Map.of(RowSchema.VALUE, value)), target);
+            record.topic(),
+            new MapCursor(holdsRows ? value : Map.of(RowSchema.VALUE, value), maxDepth),
+            target);
     if (rescued > 0) {
       rescuedRows.addAndGet(rescued);
     }

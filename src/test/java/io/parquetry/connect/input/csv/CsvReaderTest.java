@@ -120,4 +120,32 @@ class CsvReaderTest {
       assertThat(sink.bad()).extracting(SinkHarness.Bad::offset).containsExactly(1L);
     }
   }
+
+  @Test
+  void spacesAfterDelimitersArePaddingOnlyIfTheHeaderHasThem() {
+    assertThat(typed.read("id, name, day\n1, 'a\nb, c', 2024-03-01\n2, , ")).isEqualTo(CLEAN);
+    assertThat(unnamed.read("'a', 'b'\n1, x")).containsExactly("{'a':'1','b':'x'}");
+    assertThat(typed.read("1, x, 2024-03-01"))
+        .containsExactly("{'id':1,'name':' x','day':'2024-03-01'}");
+  }
+
+  @Test
+  void aHeaderMayLeaveOutAnOptionalColumn() {
+    assertThat(typed.read("name,id\nx,1")).containsExactly("{'id':1,'name':'x','day':null}");
+  }
+
+  @Test
+  void longMessagesAreReadToTheirEnd() {
+    for (int lines = 10; lines < 15; lines++) {
+      assertThat(unnamed.read("a,b\n" + "1,2\n".repeat(lines))).hasSize(lines);
+      assertThat(typed.refusal("1,a,\n".repeat(lines) + "2,'open"))
+          .contains("line " + (lines + 1) + " opens a quote");
+    }
+    assertThat(typed.refusal("1" + ",".repeat(200_000))).contains("100000 fields");
+  }
+
+  @Test
+  void aSpreadsheetsSerialDateIsNotTakenForDaysSince1970() {
+    assertThat(typed.refusal("1,a,45366")).contains("'day'", "spreadsheet");
+  }
 }

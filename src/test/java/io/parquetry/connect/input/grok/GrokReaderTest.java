@@ -1,14 +1,18 @@
 package io.parquetry.connect.input.grok;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parquetry.connect.input.ReaderRig;
+import io.parquetry.connect.record.time.TimeSettings;
 import io.parquetry.connect.testing.DuckDb;
 import io.parquetry.connect.testing.SinkHarness;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -80,5 +84,16 @@ class GrokReaderTest {
               List.of(
                   "2024-03-02", "192.0.2.7", "/a?b=1", 200, Instant.parse("2024-03-02T00:30:00Z")));
     }
+  }
+
+  @Test
+  void aLineAndAMessageHaveTheirLimits() {
+    assertThat(reader("%{GREEDYDATA:all}").refusal("x".repeat(300_000)))
+        .contains("more than 262144 characters");
+    GrokReader hurried =
+        new GrokReader(GrokPattern.parse("%{WORD:w}"), TimeSettings.DEFAULT, Duration.ZERO);
+    assertThatThrownBy(
+            () -> hurried.read(new SinkRecord("t", 0, null, null, null, "a", 0), new ReaderRig()))
+        .hasMessageContaining("matching the message took over");
   }
 }

@@ -10,6 +10,7 @@ import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.GroupType;
 import io.parquetry.connect.types.RowSchema;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -272,5 +274,22 @@ class InferenceTest {
     assertThatThrownBy(() -> new ReaderRig().readValue(endless))
         .isInstanceOf(BadRecordException.class)
         .hasMessageContaining("input.max.depth");
+  }
+
+  @Test
+  void numbersOfEveryLengthAreTheOnesThatTheJdkReads() {
+    Random random = new Random(1);
+    task.read("{'whole':1,'any':0.5,'last':true}");
+    for (int i = 0; i < 5000; i++) {
+      long whole = random.nextLong() >> random.nextInt(64);
+      String any =
+          BigDecimal.valueOf(random.nextLong() >>> (1 + random.nextInt(63)), 1 + random.nextInt(24))
+              .toPlainString();
+      String row = task.read("{'whole':" + whole + ",'any':" + any + ",'last':" + any + "}").get(0);
+      String[] parts = row.split("[:,}]");
+      assertThat(Long.parseLong(parts[1])).isEqualTo(whole);
+      assertThat(Double.parseDouble(parts[3])).isEqualTo(Double.parseDouble(any));
+      assertThat(row).endsWith("'_rescued':{'last':" + any + "}}");
+    }
   }
 }

@@ -97,13 +97,13 @@ class JsonFilesTest {
   @Test
   void keysThatAreIdsStopAtTheLimit() {
     land(
-        Map.of("input.max.columns", "50"),
+        Map.of(),
         IntStream.range(0, 3000).mapToObj(i -> "{'id" + i + "':" + i + "}").toArray(String[]::new));
     assertThat(sink.commit())
         .singleElement()
-        .satisfies(file -> assertThat(DuckDb.types(file)).hasSize(51));
-    assertThat(select("count(*), count(_rescued), max(id49), max(_rescued->>'id2999')"))
-        .containsExactly("3000 | 2950 | 49 | 2999");
+        .satisfies(file -> assertThat(DuckDb.types(file)).hasSize(1001));
+    assertThat(select("count(*), count(_rescued), max(id999), max(_rescued->>'id2999')"))
+        .containsExactly("3000 | 2000 | 999 | 2999");
   }
 
   @Test

@@ -86,4 +86,35 @@ class MalformedJsonTest {
       assertThat(task.read(row).get(0).equals(row)).isTrue();
     }
   }
+
+  @Test
+  void valuesThatGrowthWillTakeDoNotCountTowardsThatLimit() {
+    String start = ("{'" + "n".repeat(250) + "':").repeat(20) + "[";
+    String end = "]" + "}".repeat(20);
+    task.read(start + "1" + end);
+    assertThat(task.read(start + "0.5,".repeat(5000) + "1" + end).get(0))
+        .doesNotContain("_rescued");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{,'a':1,'b':2}",
+        "{'a':1 'b':2}",
+        "{'a':1,,'b':2}",
+        "{'a':1,'b':2,}",
+        "{'a':1,'b':2 'c':3}",
+        "{'a':01,'b':2}",
+        "{'a':1.,'b':2}",
+        "{'a':1.2.3,'b':2}",
+        "{'a':1e,'b':2}",
+        "{'a':nul,'b':2}",
+        "{'a':truex,'b':2}",
+        "{'a':[1},'b':2}",
+        "{'a':1x,'b':2}"
+      })
+  void expectedNamesAreNoWayAroundTheGrammar(String message) {
+    task.read("{'a':1,'b':2}");
+    assertThat(task.refusal(message + " ".repeat(20))).contains("JSON");
+  }
 }

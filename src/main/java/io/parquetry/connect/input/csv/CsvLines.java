@@ -1,0 +1,106 @@
+package io.parquetry.connect.input.csv;
+
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import io.parquetry.connect.types.ArrivalTypes;
+import io.parquetry.connect.types.BadRecordException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The lines of a message that hold anything. Only the first few are held at once. */
+final class CsvLines {
+  /** Enough to find a header below titles and notes, and to see that a row follows it. */
+  private static final int HEAD_LINES = 12;
+
+  /**
+   * The parser ends an open quote at the end of its input, so a last line tells whether one was
+   * open.
+   */
+  private static final String LAST_LINE = "\u0001";
+
+  private final Iterator<CsvLine> parser;
+  private final List<CsvLine> head = new ArrayList<>();
+
+  /** Takes whether spaces in front of a field are padding, and not part of it. */
+  CsvLines(String message, CsvSettings settings, boolean padded) {
+    parser =
+        CsvReader.builder()
+            .fieldSeparator(settings.delimiter())
+            .quoteCharacter(settings.quote())
+            .trimWhitespacesAroundQuotes(padded)
+            .allowExtraFields(true)
+            .allowMissingFields(true)
+            .build(new Collector(padded), message + "\n" + LAST_LINE)
+            .iterator();
+    for (CsvLine line = parse(); line != null; line = head.size() < HEAD_LINES ? parse() : null) {
+      head.add(line);
+    }
+  }
+
+  List<CsvLine> head() {
+    return head;
+  }
+
+  /**
+   * The line of an index, or null past the last. Indexes beyond the head are asked for once each,
+   * in order.
+   */
+  @Nullable CsvLine get(int index) {
+    return index < head.size() ? head.get(index) : parse();
+  }
+
+  private @Nullable CsvLine parse() {
+    try {
+      while (parser.hasNext()) {
+        CsvLine line = parser.next();
+        boolean last = !parser.hasNext();
+        if (last && !line.fields().equals(List.of(LAST_LINE))) {
+          throw new BadRecordException(
+              "line "
+                  + line.number()
+                  + " opens a quote that is never closed. The message may be cut off; otherwise check csv.quote.");
+        } else if (!last && line.width() > 0) {
+          return line;
+        }
+      }
+      return null;
+    } catch (CsvParseException e) {
+      throw new BadRecordException(
+          "the message is not valid CSV: text follows a closing quote, or a line has over 16 MB or "
+              + ArrivalTypes.MAX_COLUMNS
+              + " fields. Check csv.delimiter and csv.quote; a quote inside a quoted field is written twice.");
+    }
+  }
+
+  private static final class Collector extends AbstractBaseCsvCallbackHandler<CsvLine> {
+    private final boolean padded;
+    private List<@Nullable String> fields = new ArrayList<>();
+
+    Collector(boolean padded) {
+      this.padded = padded;
+    }
+
+    @Override
+    protected void handleBegin(long line) {
+      fields = new ArrayList<>();
+    }
+
+    @Override
+    protected void handleField(int position, char[] chars, int from, int length, boolean quoted) {
+      if (position >= ArrivalTypes.MAX_COLUMNS) {
+        throw new CsvParseException("Too many fields");
+      }
+      String field = new String(chars, from, length);
+      field = padded && !quoted ? field.stripLeading() : field;
+      fields.add(field.isEmpty() && !quoted ? null : field);
+    }
+
+    @Override
+    protected CsvLine buildRecord() {
+      return new CsvLine(getStartingLineNumber(), fields);
+    }
+  }
+}
