@@ -116,6 +116,8 @@ public final class Quickstart {
         Tour.topic(connector),
         Project.path("").relativize(tour.directory(connector)));
     worker.process().awaitExit();
+    throw new IllegalStateException(
+        "The worker has exited. Its log: " + worker.process().logFile());
   }
 
   private static void onInterrupt() {

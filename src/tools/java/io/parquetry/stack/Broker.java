@@ -45,9 +45,7 @@ public final class Broker implements AutoCloseable {
   }
 
   public static Broker start(Jvm jvm) {
-    int port = Ports.free();
-    ChildProcess process = BrokerLaunch.start(jvm, port).awaitReady(() -> Ports.isOpen(port));
-    return new Broker(Ports.HOST + ":" + port, process::kill);
+    return BrokerLaunch.start(jvm);
   }
 
   /** Clients for a broker that someone else started. Closing them leaves it running. */

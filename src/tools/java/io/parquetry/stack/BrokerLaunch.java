@@ -12,7 +12,8 @@ final class BrokerLaunch {
 
   private BrokerLaunch() {}
 
-  static ChildProcess start(Jvm jvm, int port) {
+  static Broker start(Jvm jvm) {
+    int port = Ports.free();
     ClassPath classPath =
         ClassPath.of("kafka-broker", Map.of("kafka.version", Broker.KAFKA_VERSION));
     Path directory = Project.newWorkDirectory("broker");
@@ -47,6 +48,15 @@ final class BrokerLaunch {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return ChildProcess.start("broker", directory, quiet.command(classPath, "kafka.Kafka", config));
+    ChildProcess process =
+        ChildProcess.start("broker", directory, quiet.command(classPath, "kafka.Kafka", config))
+            .awaitReady(() -> Ports.isOpen(port));
+    return new Broker(
+        Ports.HOST + ":" + port,
+        () -> {
+          process.kill();
+          // A benchmark's topics take gigabytes. The log stays.
+          FileTrees.delete(directory.resolve("data"));
+        });
   }
 }
