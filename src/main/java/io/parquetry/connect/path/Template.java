@@ -79,7 +79,11 @@ public record Template(List<Part> parts) {
     if (name.matches("(?i)time\\s*:?")) {
       throw new IllegalArgumentException("{time} needs a pattern, as in {time:yyyy-MM-dd}.");
     }
-    return new Picked(Selector.parse(name));
+    Selector selector = Selector.parse(name);
+    if (selector.kind() == Selector.Kind.HEADERS) {
+      throw new IllegalArgumentException("{headers} is a list. Pick one, as in {header.source}.");
+    }
+    return new Picked(selector);
   }
 
   /** A stretch of a template. */

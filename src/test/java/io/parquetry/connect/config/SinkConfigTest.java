@@ -32,6 +32,7 @@ class SinkConfigTest {
       directory.template=../{topic}                        | directory.template   | below storage.url
       directory.template=/{topic}                          | directory.template   | below storage.url
       directory.template=_connect/{topic}                  | directory.template   | Readers pass over
+      directory.template={headers}                         | directory.template   | Pick one
       directory.template={id}                              | directory.template   | no meaning
       directory.template={metadata.TableName}              | directory.template   | format.as
       file.name.template={topic}-{start.offset}.parquet    | file.name.template   | same name

@@ -27,6 +27,10 @@ final class FileKind {
     return schema;
   }
 
+  @Nullable Object lineage() {
+    return lineage;
+  }
+
   /** Whether the schema is inferred, and so may have later stages. */
   boolean canGrow() {
     return lineage != null;

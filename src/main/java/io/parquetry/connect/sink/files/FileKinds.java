@@ -8,8 +8,10 @@ import io.parquetry.connect.types.RowSchema;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,7 +21,7 @@ final class FileKinds {
   private static final int MAX_KINDS = 256;
 
   private final IdentityHashMap<FileSchema, FileKind> byIdentity = new IdentityHashMap<>();
-  private final Map<FileSchema, FileKind> byValue = new HashMap<>();
+  private final Map<Key, FileKind> byValue = new HashMap<>();
   private final Set<String> directoryNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   FileKinds(Template directory) {
@@ -29,12 +31,15 @@ final class FileKinds {
 
   FileKind of(FileSchema schema, RowSchema rows) {
     FileKind kind = byIdentity.get(schema);
-    if (kind == null) {
-      if (byIdentity.size() >= MAX_KINDS) {
+    // Two topics may be inferred alike today, and grow apart tomorrow.
+    if (kind == null || !Objects.equals(kind.lineage(), rows.lineage())) {
+      if (byIdentity.size() >= MAX_KINDS || byValue.size() >= MAX_KINDS) {
         byIdentity.clear();
         byValue.clear();
       }
-      kind = byValue.computeIfAbsent(schema, unused -> new FileKind(schema, rows.lineage()));
+      kind =
+          byValue.computeIfAbsent(
+              new Key(schema, rows.lineage()), unused -> new FileKind(schema, rows.lineage()));
       byIdentity.put(schema, kind);
       warnOfHiddenColumns(schema);
     }
@@ -50,4 +55,6 @@ final class FileKinds {
       }
     }
   }
+
+  private record Key(FileSchema schema, @Nullable Object lineage) {}
 }

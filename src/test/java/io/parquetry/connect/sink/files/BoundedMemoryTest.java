@@ -12,6 +12,7 @@ import io.parquetry.connect.testing.SinkHarness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,17 @@ class BoundedMemoryTest {
       assertThat(sink.metrics().get(Metric.SPILL_BYTES)).isZero();
       assertThat(sink.metrics().get(Metric.BUFFER_BYTES)).isZero();
     }
+  }
+
+  @Test
+  void aSpillFileThatAKilledWorkerLeftIsRemoved() throws IOException {
+    Files.setLastModifiedTime(
+        Files.createFile(spill.resolve("parquetry-1.spill")), FileTime.fromMillis(0));
+    Files.setLastModifiedTime(Files.createFile(spill.resolve("not-ours")), FileTime.fromMillis(0));
+    try (SinkHarness sink = limited(Map.of())) {
+      fill(sink, 5_000, 100);
+    }
+    assertThat(filesUnder(spill)).containsExactly("not-ours");
   }
 
   @Test

@@ -2,8 +2,10 @@ package io.parquetry.connect.sink.files;
 
 import static io.parquetry.connect.sink.files.Visits.*;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.parquetry.connect.commit.PendingFile;
+import io.parquetry.connect.storage.MemoryStore;
 import io.parquetry.connect.testing.DuckDb;
 import io.parquetry.connect.testing.SinkHarness;
 import java.io.IOException;
@@ -232,6 +234,44 @@ class FieldLayoutTest {
                     .contains("too long", "directory.template")
                     .doesNotContain("%2F");
               });
+    }
+  }
+
+  @Test
+  void aBucketThatIsNotAllowedIsABadRecord() throws IOException {
+    MemoryStore store = new MemoryStore();
+    Map<String, String> settings =
+        Map.of(
+            "storage.url",
+            "s3://home/lake",
+            "bucket.template",
+            "lake-{value.country}",
+            "bucket.allowed",
+            "lake-de");
+    try (SinkHarness sink = new SinkHarness(root, settings, Clock.systemUTC(), unused -> store)) {
+      sink.put(visit(0, "de"), visit(1, "secret"), visit(2, null)).commit();
+      assertThat(sink.published())
+          .extracting(PendingFile::bucket, PendingFile::rows)
+          .containsExactly(tuple("lake-de", 1L));
+      assertThat(sink.bad())
+          .hasSize(2)
+          .allSatisfy(
+              bad -> assertThat(bad.message()).contains("bucket.allowed").doesNotContain("secret"));
+    }
+  }
+
+  @Test
+  void topicsThatAreInferredAlikeEachGrowInTheirOpenFile() {
+    try (SinkHarness sink = new SinkHarness(root, Map.of("input.format", "json"))) {
+      List<String> messages = List.of("{\"n\":1}", "{\"n\":1.5}");
+      for (String message : messages) {
+        for (String topic : List.of("a", "b")) {
+          sink.put(
+              new SinkRecord(
+                  topic, 0, null, null, Schema.STRING_SCHEMA, message, messages.indexOf(message)));
+        }
+      }
+      assertThat(sink.commit()).hasSize(2);
     }
   }
 
