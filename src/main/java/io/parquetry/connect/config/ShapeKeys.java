@@ -2,6 +2,7 @@ package io.parquetry.connect.config;
 
 import io.parquetry.connect.record.Member;
 import io.parquetry.connect.record.ShapeSettings;
+import io.parquetry.connect.record.layout.Shapers;
 import io.parquetry.connect.types.TypeMapping;
 import java.util.List;
 import java.util.Objects;
@@ -60,8 +61,7 @@ final class ShapeKeys {
             values.get(TYPE_MAPPING),
             values.get(TOMBSTONES),
             String.valueOf(values.text("header.converter")).endsWith("ByteArrayConverter"));
-    settings
-        .collision()
+    Shapers.collision(settings)
         .ifPresent(
             sentence ->
                 values.reject(

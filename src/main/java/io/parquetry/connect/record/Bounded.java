@@ -3,13 +3,13 @@ package io.parquetry.connect.record;
 import java.util.Map;
 
 /** Keeps caches whose keys come from the data from growing without end. */
-final class Bounded {
+public final class Bounded {
   static final int LIMIT = 1024;
 
   private Bounded() {}
 
   /** Adds an entry, to a map that starts afresh when it is full. */
-  static <K, V> V put(Map<K, V> cache, K key, V value) {
+  public static <K, V> V put(Map<K, V> cache, K key, V value) {
     if (cache.size() >= LIMIT && !cache.containsKey(key)) {
       cache.clear();
     }

@@ -45,7 +45,7 @@ public final class Descent {
   }
 
   /** The place in a list that a name spells, or -1. */
-  static int position(String name) {
+  public static int position(String name) {
     boolean digits = !name.isEmpty() && name.length() <= 9;
     for (int i = 0; digits && i < name.length(); i++) {
       digits = name.charAt(i) >= '0' && name.charAt(i) <= '9';

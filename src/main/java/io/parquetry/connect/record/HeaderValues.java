@@ -1,5 +1,6 @@
 package io.parquetry.connect.record;
 
+import io.parquetry.connect.buffer.Bytes;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import org.apache.kafka.connect.data.Values;
@@ -10,23 +11,21 @@ import org.jspecify.annotations.Nullable;
  * A header is bytes or text. Connect's default header converter guesses a type from each value,
  * which would give one header many types; such a value is turned back into its text.
  */
-final class HeaderValues {
+public final class HeaderValues {
 
   private HeaderValues() {}
 
-  static boolean isBinary(Header header) {
+  public static boolean isBinary(Header header) {
     return header.value() instanceof byte[] || header.value() instanceof ByteBuffer;
   }
 
   /** The value of a header that {@link #isBinary}. */
-  static byte[] bytes(Header header) {
-    return header.value() instanceof ByteBuffer buffer
-        ? org.apache.kafka.common.utils.Utils.toArray(buffer)
-        : (byte[]) header.value();
+  public static byte[] bytes(Header header) {
+    return Bytes.of(header.value());
   }
 
   /** The value as text; Base64 for bytes. */
-  static @Nullable String text(Header header) {
+  public static @Nullable String text(Header header) {
     if (isBinary(header)) {
       return Base64.getEncoder().encodeToString(bytes(header));
     } else if (header.value() instanceof String text) {

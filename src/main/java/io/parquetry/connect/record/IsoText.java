@@ -21,7 +21,7 @@ final class IsoText {
       return clock(
               text, Math.abs(value / perSecond), Math.abs(value % perSecond) * (NANOS / perSecond))
           .toString();
-    } else if (Moment.infinity(value) != 0) {
+    } else if (Numbers.infinity(value) != 0) {
       return value > 0 ? "infinity" : "-infinity";
     }
     long seconds = Math.floorDiv(value, perSecond);

@@ -41,7 +41,7 @@ public final class JsonCheck {
   }
 
   /** Copies JSON. What Debezium sends in place of a value that it lacks becomes a JSON string. */
-  static void copy(Vector from, int index, Vector to, int slot) {
+  public static void copy(Vector from, int index, Vector to, int slot) {
     BytesVector source = (BytesVector) from;
     if (source.length(index) > 0 && !Texts.holds(source, index, Placeholder.BYTES)) {
       if (!isJson(source, index)) {

@@ -23,7 +23,7 @@ public record Member(String column, Selector selector) {
     return List.copyOf(members);
   }
 
-  boolean takesKey() {
+  public boolean takesKey() {
     return selector.kind() == Selector.Kind.KEY && selector.path().isEmpty();
   }
 

@@ -9,26 +9,26 @@ import io.parquetry.connect.types.Scalar;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a picker's own values, which lie in no row, a vector to be shown in. */
-final class Scratch {
+public final class Scratch {
   private final Cell cell = new Cell();
   private final IntVector ints = new IntVector(new Meter());
   private final LongVector longs = new LongVector(new Meter());
   private final BytesVector bytes = new BytesVector(new Meter());
   private @Nullable String heldText;
 
-  Cell show(Scalar type, int value) {
+  public Cell show(Scalar type, int value) {
     ints.truncate(0);
     ints.set(0, value);
     return cell.show(type, ints, 0);
   }
 
-  Cell show(Scalar type, long value) {
+  public Cell show(Scalar type, long value) {
     longs.truncate(0);
     longs.set(0, value);
     return cell.show(type, longs, 0);
   }
 
-  Cell show(ColumnType type, @Nullable String text) {
+  public Cell show(ColumnType type, @Nullable String text) {
     if (text == null) {
       return showNull(type);
     } else if (!text.equals(heldText)) {
@@ -38,13 +38,13 @@ final class Scratch {
     return cell.show(type, bytes, 0);
   }
 
-  Cell show(byte[] value) {
+  public Cell show(byte[] value) {
     emptyBytes().set(0, value);
     return cell.show(Scalar.BYTES, bytes, 0);
   }
 
   /** Another cell's value as text. */
-  Cell showAsText(Cell other) {
+  public Cell showAsText(Cell other) {
     ColumnType type = other.type();
     if (type == null || other.isNull()) {
       return showNull(Scalar.STRING);
@@ -54,11 +54,11 @@ final class Scratch {
         : show(Scalar.STRING, CellText.of(type, other.vector(), other.index()));
   }
 
-  Cell showNull(ColumnType type) {
+  public Cell showNull(ColumnType type) {
     return cell.show(type, bytes, -1);
   }
 
-  Cell showMissing() {
+  public Cell showMissing() {
     return cell.showMissing();
   }
 

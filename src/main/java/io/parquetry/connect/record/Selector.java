@@ -98,7 +98,10 @@ public record Selector(Kind kind, List<String> path) {
           throw unknown(selector);
         }
         yield new Selector(
-            kind, kind == Kind.HEADER ? path : List.of(Metadata.spelling(path.get(0))));
+            kind,
+            kind == Kind.HEADER
+                ? path
+                : List.of(Metadata.named(path.get(0)).map(Metadata::label).orElse(path.get(0))));
       }
       default -> throw unknown(selector);
     };

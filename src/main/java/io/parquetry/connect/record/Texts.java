@@ -4,11 +4,11 @@ import io.parquetry.connect.buffer.BytesVector;
 import java.util.Arrays;
 
 /** Looks at text where it lies in a vector, without making a String of it. */
-final class Texts {
+public final class Texts {
 
   private Texts() {}
 
-  static boolean holds(BytesVector vector, int index, byte[] expected) {
+  public static boolean holds(BytesVector vector, int index, byte[] expected) {
     int start = vector.start(index);
     return vector.length(index) == expected.length
         && Arrays.equals(

@@ -40,7 +40,8 @@ final class ExactRules {
               Scalar.DATE,
               Scalar.DATE,
               Scalar.DATE_TEXT),
-          same("Timestamp; Avro timestamp-millis", Scalar.INSTANT_MILLIS),
+          same("Timestamp; Avro timestamp-millis", Scalar.INSTANT_MILLIS)
+              .noting("which DuckDB reads only within 292,000 years of 1970"),
           same("Avro timestamp-micros", Scalar.INSTANT_MICROS),
           row("Avro timestamp-nanos", Scalar.INSTANT_MICROS, Scalar.INSTANT_NANOS).noting(CUT),
           row("Debezium ZonedTimestamp", Scalar.INSTANT_MICROS, Scalar.INSTANT_TEXT)

@@ -279,6 +279,28 @@ class ChangeEventsTest extends SinkCase {
         .containsExactly("null|null|null|null|doc,blob,base64", "null|null|null|null|null");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '"',
+      value = {"table; ms, us, ns", "native; data.*", "map; data['ms'], data['us'], data['ns']"})
+  void infiniteTimestampsStayInfinite(String layout, String columns) {
+    start("format.as=" + layout);
+    Schema row =
+        fields(
+            "ms",
+            named("time.Timestamp"),
+            "us",
+            named("MicroTimestamp"),
+            "ns",
+            named("NanoTimestamp"));
+    for (long infinite : new long[] {9223372036825200000L, -9223372036832400000L}) {
+      sink.put(event(POSTGRES, "c", null, struct(row, infinite, infinite, infinite)));
+    }
+    assertThat(select(columns))
+        .containsExactly("infinity|infinity|infinity", "-infinity|-infinity|-infinity");
+  }
+
   @Test
   void theEnvelopeAsItIsStaysReadableWithAPlaceholderInAJsonColumn() {
     start();

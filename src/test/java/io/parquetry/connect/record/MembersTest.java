@@ -6,9 +6,7 @@ import static io.parquetry.connect.record.Schemas.named;
 import static io.parquetry.connect.record.Schemas.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parquetry.connect.testing.DuckDb;
 import io.parquetry.connect.types.Footer;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.record.TimestampType;
@@ -120,14 +118,8 @@ class MembersTest extends SinkCase {
   void theFooterTellsWhatEachColumnCameFrom() {
     start("tombstones=write", "members=k=key,trace=@userdata(x.y)");
     sink.put(record(KEY, struct(KEY, "eu"), 1));
-    Map<String, String> metadata = new HashMap<>();
-    DuckDb.query(
-            "SELECT decode(key), decode(value) FROM parquet_kv_metadata("
-                + DuckDb.literal(sink.commit().get(0))
-                + ")")
-        .forEach(entry -> metadata.put((String) entry.get(0), (String) entry.get(1)));
-    assertThat(Footer.fromMap(metadata))
-        .contains(
+    assertThat(footer())
+        .isEqualTo(
             new Footer(
                 ROW,
                 List.of(

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.Meter;
 import io.parquetry.connect.input.StructReader;
+import io.parquetry.connect.record.pick.Pickers;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;

@@ -10,7 +10,9 @@ import static io.parquetry.connect.record.Schemas.map;
 import static io.parquetry.connect.record.Schemas.named;
 import static io.parquetry.connect.record.Schemas.struct;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.parquetry.connect.record.layout.Shapers;
 import io.parquetry.connect.types.GroupType;
 import io.parquetry.connect.types.RowSchema;
 import java.util.Arrays;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.junit.jupiter.api.Test;
@@ -100,6 +103,15 @@ class RecordLayoutTest extends SinkCase {
   }
 
   @Test
+  void theFooterKeepsTheTypeOfAnInferredPartitionColumn() {
+    start("directory.template=zone={value.zone}", "input.format=json");
+    sink.putText("{\"zone\": 7, \"id\": 1}");
+    assertThat(footer().leftOut().fields())
+        .extracting(Field::name, field -> field.schema().type())
+        .containsExactly(tuple("zone", Schema.Type.INT64));
+  }
+
+  @Test
   void aFileOfPartitionColumnsAloneKeepsItsRowCount() {
     start("directory.template=country={value.country}");
     Schema row = fields("country", TEXT);
@@ -122,7 +134,7 @@ class RecordLayoutTest extends SinkCase {
                 list(map(TEXT, decimal(9, 2)))));
     assertThat(shaper.unchanged(plain)).isNotNull().isSameAs(shaper.unchanged(plain));
     assertThat(
-            shaper.unchanged(new RowSchema(null, GroupType.of(RescuedValues.COLUMN), "inferred")))
+            shaper.unchanged(new RowSchema(null, GroupType.of(RescuedColumn.COLUMN), "inferred")))
         .isNotNull();
     assertThat(
             Stream.of(

@@ -2,6 +2,7 @@ package io.parquetry.connect.record;
 
 import io.parquetry.connect.testing.DuckDb;
 import io.parquetry.connect.testing.SinkHarness;
+import io.parquetry.connect.types.Footer;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -67,6 +68,16 @@ abstract class SinkCase {
             + DuckDb.literal(sink.commit().get(0))
             + ") WHERE "
             + condition);
+  }
+
+  Footer footer() {
+    Map<String, String> metadata = new HashMap<>();
+    DuckDb.query(
+            "SELECT decode(key), decode(value) FROM parquet_kv_metadata("
+                + DuckDb.literal(sink.commit().get(0))
+                + ")")
+        .forEach(entry -> metadata.put((String) entry.get(0), (String) entry.get(1)));
+    return Footer.fromMap(metadata).orElseThrow();
   }
 
   List<String> bad() {

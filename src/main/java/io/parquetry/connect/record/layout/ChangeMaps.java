@@ -1,0 +1,68 @@
+package io.parquetry.connect.record.layout;
+
+import io.parquetry.connect.buffer.Utf8;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.Descent;
+import io.parquetry.connect.record.HeaderValues;
+import io.parquetry.connect.record.Metadata;
+import io.parquetry.connect.record.Row;
+import io.parquetry.connect.record.Scratch;
+import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.Operation;
+import io.parquetry.connect.types.Column;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** The {@code metadata} and {@code userdata} maps of the {@code map} and {@code native} layouts. */
+final class ChangeMaps {
+  private static final Metadata[] COMMON = Metadata.values();
+  private static final byte[][] COMMON_KEYS =
+      Stream.of(COMMON).map(item -> Utf8.encode(item.label())).toArray(byte[][]::new);
+
+  private final Envelope envelope;
+  private final List<Column> sourceFields;
+  private final byte[][] sourceKeys;
+  private final Descent[] sourceValues;
+  private final Scratch scratch = new Scratch();
+  private final Cell cell = new Cell();
+
+  ChangeMaps(Envelope envelope) {
+    this.envelope = envelope;
+    // Readers refuse a map that holds a key twice.
+    sourceFields =
+        envelope.source().fields().stream()
+            .filter(field -> Stream.of(COMMON).noneMatch(item -> item.label().equals(field.name())))
+            .toList();
+    sourceKeys = TextMap.keys(sourceFields);
+    sourceValues =
+        sourceFields.stream()
+            .map(field -> envelope.source().field(field.name()))
+            .toArray(Descent[]::new);
+  }
+
+  void putMetadata(Row row, Operation operation, TextMap map) {
+    for (int i = 0; i < COMMON.length; i++) {
+      Cell value = envelope.show(COMMON[i], row, operation, scratch);
+      map.put(COMMON_KEYS[i], COMMON[i].type(), value.vector(), value.index());
+    }
+    for (int i = 0; i < sourceKeys.length; i++) {
+      sourceValues[i].follow(row.vectors(), row.index(), cell);
+      map.put(sourceKeys[i], sourceFields.get(i).type(), cell.vector(), cell.index());
+    }
+  }
+
+  /** The last header of each name. Without headers the map is null. */
+  static void writeUserdata(SinkRecord record, Vector target, int slot) {
+    if (!record.headers().isEmpty()) {
+      Map<String, Header> last = new LinkedHashMap<>();
+      record.headers().forEach(header -> last.put(header.key(), header));
+      TextMap map = new TextMap(target, slot);
+      last.forEach((name, header) -> map.put(Utf8.encode(name), HeaderValues.text(header)));
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.parquetry.connect.record.pick;
+
+import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.HeaderValues;
+import io.parquetry.connect.record.Picker;
+import io.parquetry.connect.record.Row;
+import io.parquetry.connect.record.Scratch;
+import io.parquetry.connect.types.Scalar;
+import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Picks the last header of a name. A missing one is a null of the type that it had before. */
+final class HeaderPicker implements Picker {
+  private final String name;
+  private final Scratch scratch = new Scratch();
+  private boolean binary;
+
+  HeaderPicker(String name, boolean binary) {
+    this.name = name;
+    this.binary = binary;
+  }
+
+  @Override
+  public Cell pick(SinkRecord record, Row row) {
+    Header header = record.headers().lastWithName(name);
+    if (header == null || header.value() == null) {
+      return scratch.showNull(binary ? Scalar.BYTES : Scalar.STRING);
+    }
+    binary = HeaderValues.isBinary(header);
+    return binary
+        ? scratch.show(HeaderValues.bytes(header))
+        : scratch.show(Scalar.STRING, HeaderValues.text(header));
+  }
+}

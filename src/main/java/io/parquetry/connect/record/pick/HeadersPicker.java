@@ -1,0 +1,60 @@
+package io.parquetry.connect.record.pick;
+
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.buffer.ListVector;
+import io.parquetry.connect.buffer.Meter;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.HeaderValues;
+import io.parquetry.connect.record.Picker;
+import io.parquetry.connect.record.Row;
+import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.GroupType;
+import io.parquetry.connect.types.ListType;
+import io.parquetry.connect.types.Scalar;
+import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Picks all headers, in order. Once one has held bytes, all values are bytes: text as UTF-8. */
+final class HeadersPicker implements Picker {
+  private static final ListType OF_TEXT = listOf(Scalar.STRING);
+  private static final ListType OF_BYTES = listOf(Scalar.BYTES);
+
+  private final ListVector list = (ListVector) Vector.of(OF_TEXT, new Meter());
+  private final Cell cell = new Cell();
+  private boolean binary;
+
+  HeadersPicker(boolean binary) {
+    this.binary = binary;
+  }
+
+  private static ListType listOf(Scalar value) {
+    return ListType.of(
+        GroupType.of(new Column("key", Scalar.STRING, false), new Column("value", value, true)),
+        false);
+  }
+
+  @Override
+  public Cell pick(SinkRecord record, Row row) {
+    GroupVector entries = (GroupVector) list.elements();
+    BytesVector values = (BytesVector) entries.child(1);
+    list.truncate(0);
+    int next = list.open(0);
+    for (Header header : record.headers()) {
+      int entry = entries.open(next++);
+      ((BytesVector) entries.child(0)).set(entry, header.key());
+      if (HeaderValues.isBinary(header)) {
+        binary = true;
+        values.set(entry, HeaderValues.bytes(header));
+      } else {
+        String text = HeaderValues.text(header);
+        if (text != null) {
+          values.set(entry, text);
+        }
+      }
+    }
+    list.close(next);
+    return cell.show(binary ? OF_BYTES : OF_TEXT, list, 0);
+  }
+}
