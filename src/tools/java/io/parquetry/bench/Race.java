@@ -1,6 +1,5 @@
 package io.parquetry.bench;
 
-import io.parquetry.stack.FileTrees;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -131,10 +130,8 @@ public final class Race {
 
   private Run once(String name) throws Exception {
     Path directory = bench.newDirectory();
-    Path previous = outputs.put(name, directory);
-    if (previous != null) {
-      FileTrees.delete(previous);
-    }
+    // Earlier runs' files stay: some file systems are slow to create files after a mass delete.
+    outputs.put(name, directory);
     Side side = sides.get(name);
     side.prepare(directory);
     probe.reset();

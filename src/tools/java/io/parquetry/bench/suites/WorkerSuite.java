@@ -26,6 +26,13 @@ public final class WorkerSuite implements Suite {
   private static final String OURS_CONVERTED = "Parquetry, JsonConverter";
   private static final String ICEBERG = "Iceberg's sink, JsonConverter";
 
+  /** Shown for what they bring. No target counts on them. */
+  private static final Map<String, String> LARGE_FETCHES =
+      Map.of(
+          "consumer.override.max.poll.records", "5000",
+          "consumer.override.max.partition.fetch.bytes", "4194304",
+          "consumer.override.receive.buffer.bytes", "-1");
+
   @Override
   public String about() {
     return "a real broker and Kafka "
@@ -51,13 +58,16 @@ public final class WorkerSuite implements Suite {
                 .plugin("idle", IdleSink.plugin(bench.newDirectory()))
                 .start()) {
       broker.createTopic("control-iceberg", 1);
-      int records = bench.scaled(1_000_000);
+      // The start of a connector costs about a second, so cheap records come in larger numbers.
       measure(
-          bench, "JSON without a schema", new Sinks(broker, worker, "plain", records, false), 2);
+          bench,
+          "JSON without a schema",
+          new Sinks(broker, worker, "plain", bench.scaled(2_000_000), false),
+          2);
       measure(
           bench,
           "JSON with the envelope",
-          new Sinks(broker, worker, "enveloped", records, true),
+          new Sinks(broker, worker, "enveloped", bench.scaled(1_000_000), true),
           1.6);
       worker.process().stop();
     }
@@ -77,9 +87,11 @@ public final class WorkerSuite implements Suite {
             .add("no sink, JsonConverter", sinks.idle(true))
             .add(OURS, sinks.parquetry(false))
             .add(OURS_CONVERTED, sinks.parquetry(true))
-            .add(ICEBERG, sinks.iceberg())
-            .run()
-            .requireSameRows(OURS, OURS_CONVERTED, ICEBERG);
+            .add(ICEBERG, sinks.iceberg());
+    if (!sinks.envelope()) {
+      race.add("input.format=json, larger fetches", sinks.parquetry(false, LARGE_FETCHES));
+    }
+    race.run().requireSameRows(OURS, OURS_CONVERTED, ICEBERG);
     bench.atLeast(
         "Iceberg's CPU over ours with input.format=json", race.cpu(ICEBERG) / race.cpu(OURS), 3.5);
     bench.atLeast(

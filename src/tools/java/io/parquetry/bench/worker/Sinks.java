@@ -31,6 +31,10 @@ public record Sinks(Broker broker, Worker worker, String topic, int records, boo
   }
 
   public Side parquetry(boolean behindJsonConverter) {
+    return parquetry(behindJsonConverter, Map.of());
+  }
+
+  public Side parquetry(boolean behindJsonConverter, Map<String, String> extra) {
     return new ConnectorSide(
         worker,
         directory -> {
@@ -39,6 +43,7 @@ public record Sinks(Broker broker, Worker worker, String topic, int records, boo
           settings.put("storage.url", directory.toString());
           settings.put("input.format", behindJsonConverter ? "connect" : "json");
           settings.put("rollover.records", Integer.toString(records));
+          settings.putAll(extra);
           return settings;
         },
         this::hasCaughtUp);

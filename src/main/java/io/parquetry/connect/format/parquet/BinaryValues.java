@@ -46,7 +46,9 @@ final class BinaryValues extends PageValues {
 
   private void reserve(int more) {
     if (count + more >= offsets.length) {
-      offsets = Arrays.copyOf(offsets, Math.max(count + more + 1, count * 3 / 2 + 8));
+      offsets =
+          Arrays.copyOf(
+              offsets, ByteSink.capacity(offsets.length, count + 1L + more, Integer.BYTES));
     }
   }
 

@@ -11,6 +11,7 @@ final class ByteSink extends OutputStream {
   /** There are always this many bytes past the end, so that a word can be read at any position. */
   private static final int SLACK = Long.BYTES;
 
+  private static final int SMALL_BYTES = 16 << 10;
   private static final byte[] EMPTY = new byte[SLACK];
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -32,12 +33,21 @@ final class ByteSink extends OutputStream {
     LONGS.set(bytes, position, value);
   }
 
+  /**
+   * The next length of an array that must grow. A small one grows fast, since copying it is much of
+   * what a small file costs. A large one grows slowly, since its spare room counts against the
+   * memory limit.
+   */
+  static int capacity(int length, long needed, int elementBytes) {
+    long roomy = (long) length * elementBytes < SMALL_BYTES ? 4L * length : length * 3L / 2;
+    return Math.toIntExact(Math.max(needed, Math.min(roomy, Integer.MAX_VALUE - 16)));
+  }
+
   /** Makes room for more bytes, and returns the array. {@link #resize} makes them count. */
   byte[] reserve(long more) {
     long needed = size + more + SLACK;
     if (needed > bytes.length) {
-      long roomy = Math.min(bytes.length * 3L / 2 + 16, Integer.MAX_VALUE - 16);
-      bytes = Arrays.copyOf(bytes, Math.toIntExact(Math.max(needed, roomy)));
+      bytes = Arrays.copyOf(bytes, capacity(bytes.length, needed, 1));
     }
     return bytes;
   }

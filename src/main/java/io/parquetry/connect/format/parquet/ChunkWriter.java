@@ -15,7 +15,7 @@ final class ChunkWriter {
   static final int MAX_PAGE_ROWS = 32_768;
 
   /** More than a page's header and the framing of its levels and codec take. */
-  private static final int PAGE_OVERHEAD = 72;
+  private static final int PAGE_OVERHEAD = 64;
 
   /** The small objects of a chunk that has no page yet. */
   private static final int HEAP_OVERHEAD = 700;
@@ -74,7 +74,7 @@ final class ChunkWriter {
 
   /** The chunk's size if what is not yet compressed will not shrink. */
   long sizeBound() {
-    return size(1) + 2 * PAGE_OVERHEAD;
+    return size(1) + (encoder.entries() == null ? PAGE_OVERHEAD : 2 * PAGE_OVERHEAD);
   }
 
   /** The chunk's likely size, given a guess at its shrinkage for as long as it has no page. */

@@ -68,13 +68,9 @@ final class FilePlan {
     return leaves;
   }
 
-  FileMetaData footer(String id, List<RowGroup> rowGroups) {
+  FileMetaData footer(String id, long rows, List<RowGroup> rowGroups) {
     List<KeyValue> pairs = new ArrayList<>(keyValues);
     pairs.add(new KeyValue(ParquetFormat.FILE_ID).setValue(id));
-    long rows = 0;
-    for (RowGroup group : rowGroups) {
-      rows += group.num_rows;
-    }
     // Version 1 also for pages of version 2, as the format advises: some readers refuse any other.
     return new FileMetaData(1, template.schema, rows, rowGroups)
         .setColumn_orders(template.column_orders)

@@ -19,7 +19,7 @@ final class FileTail {
 
   private final FilePlan plan;
   private final FileOutput out;
-  private final List<RowGroup> rowGroups = new ArrayList<>(1);
+  private final RowGroups rowGroups = new RowGroups();
 
   // Until the end, the chunks' offsets count from the start of these.
   private final ByteSink columnIndexes = new ByteSink();
@@ -46,7 +46,7 @@ final class FileTail {
     startFile();
     out.align(stored);
     RowGroup group = new RowGroup(new ArrayList<>(chunks.size()), 0, rows);
-    rowGroups.add(group.setFile_offset(out.position()).setTotal_compressed_size(stored));
+    group.setFile_offset(out.position()).setTotal_compressed_size(stored);
     for (ChunkWriter.Finished chunk : chunks) {
       ColumnMetaData metadata =
           chunk.pages().writeTo(out).setStatistics(chunk.index().statistics());
@@ -58,29 +58,26 @@ final class FileTail {
       if (filter != null) {
         long start = out.position();
         filter.writeTo(out);
-        group
-            .columns
-            .get(i)
-            .meta_data
-            .setBloom_filter_offset(start)
-            .setBloom_filter_length((int) (out.position() - start));
+        ColumnMetaData metadata = group.columns.get(i).meta_data;
+        metadata.setBloom_filter_offset(start);
+        metadata.setBloom_filter_length((int) (out.position() - start));
       }
     }
+    rowGroups.add(group);
     return stored;
   }
 
   void finish(String id) throws IOException {
     startFile();
-    for (RowGroup group : rowGroups) {
-      for (ColumnChunk chunk : group.columns) {
-        chunk.column_index_offset += out.position();
-        chunk.offset_index_offset += out.position() + columnIndexes.size();
-      }
-    }
+    long columnIndexStart = out.position();
     out.write(columnIndexes.array(), 0, columnIndexes.size());
+    long offsetIndexStart = out.position();
     out.write(offsetIndexes.array(), 0, offsetIndexes.size());
     ByteSink footer = Scratch.get().page.clear();
-    Util.writeFileMetaData(plan.footer(id, rowGroups), footer);
+    Util.writeFileMetaData(
+        plan.footer(
+            id, rowGroups.rows(), rowGroups.withIndexesAt(columnIndexStart, offsetIndexStart)),
+        footer);
     footer.writeNumber(footer.size(), Integer.BYTES);
     footer.write(MAGIC);
     out.write(footer.array(), 0, footer.size());

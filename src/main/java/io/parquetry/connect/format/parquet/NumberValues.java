@@ -49,7 +49,9 @@ final class NumberValues extends PageValues {
 
   private void reserve(int more) {
     if (count + more > numbers.length) {
-      numbers = Arrays.copyOf(numbers, Math.max(count + more, count * 3 / 2 + 8));
+      numbers =
+          Arrays.copyOf(
+              numbers, ByteSink.capacity(numbers.length, (long) count + more, Long.BYTES));
     }
   }
 

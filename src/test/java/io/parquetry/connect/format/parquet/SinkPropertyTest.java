@@ -8,6 +8,9 @@ import io.parquetry.connect.testing.RandomRecords;
 import io.parquetry.connect.testing.RandomRecords.Feature;
 import io.parquetry.connect.testing.SinkHarness;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -145,6 +148,33 @@ class SinkPropertyTest {
     Judges judges = new Judges(file, rows, new Random(1));
     judges.duckDbReadsEveryValue();
     judges.parquetJavaReadsEveryValue();
+  }
+
+  /** Random schemas are too shallow for levels of more than four bits. */
+  @ParameterizedTest
+  @ValueSource(ints = {7, 20})
+  void listsNestedDeeplyEndAtEveryLevel(int depth) {
+    Schema nested = Schema.OPTIONAL_INT32_SCHEMA;
+    for (int i = 0; i < depth; i++) {
+      nested = SchemaBuilder.array(nested).optional().build();
+    }
+    Schema schema =
+        SchemaBuilder.struct().field("id", Schema.INT64_SCHEMA).field("deep", nested).build();
+    List<Struct> rows = new ArrayList<>();
+    for (int id = 0; id < 300; id++) {
+      // The rows after the first hundred make one long run of each level.
+      int levels = id < 100 ? id * 7 % (depth + 1) : depth;
+      Object value = levels == depth ? (Object) id : id % 2 == 0 ? null : List.of();
+      for (int i = 0; i < levels; i++) {
+        value =
+            (id < 100 && i == id % 5)
+                ? Arrays.asList(value, null)
+                : Collections.singletonList(value);
+      }
+      rows.add(new Struct(schema).put("id", (long) id).put("deep", value));
+    }
+
+    new Judges(write(rows, Map.of()), rows, new Random(1)).parquetJavaReadsEveryValue();
   }
 
   private Path write(List<Struct> rows, Map<String, String> settings) {
