@@ -31,6 +31,8 @@ class ColumnKeysTest {
       column.a.replace.1.pattern=(x);column.a.replace.1.with=$2 # column.a.replace.1.with # group
       column.a.type=json;column.a.b.trim=true # column.a.type # a.b
       filter=a = # filter # SQL condition
+      filter=a = 'x # filter # SQL condition
+      filter=a == 1 # filter # SQL condition
       filter=a = 1 b # filter # SQL condition
       filter=a IN (SELECT 1) # filter # cannot hold
       filter=sleep(1) = 1 # filter # cannot hold

@@ -29,8 +29,8 @@ final class RegistryHttp {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int MAX_ANSWER_BYTES = 16 << 20;
 
-  /** No such subject, version or schema. */
-  private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403);
+  /** No such subject, version or schema; and a name that no subject can have. */
+  private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403, 42208);
 
   private final RegistrySettings settings;
   private int current;
@@ -74,8 +74,7 @@ final class RegistryHttp {
       JsonNode answer = answer(status < 400 ? request.getInputStream() : request.getErrorStream());
       if (status == HttpURLConnection.HTTP_OK && answer.path("schema").isTextual()) {
         return answer;
-      } else if (status == HttpURLConnection.HTTP_NOT_FOUND
-          && NOT_FOUND.contains(answer.path("error_code").asInt())) {
+      } else if (NOT_FOUND.contains(answer.path("error_code").asInt())) {
         return null;
       }
       throw new IOException("HTTP " + status + " without a schema");

@@ -7,6 +7,7 @@ import java.util.stream.Collectors;
 import net.sf.jsqlparser.JSQLParserException;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.parser.TokenMgrException;
 import org.jspecify.annotations.Nullable;
 
 /** An SQL condition on the columns of a row. It holds no state, and fits any schema. */
@@ -42,7 +43,10 @@ public final class Filter {
       }
       FilterCompiler compiler = new FilterCompiler();
       return new Filter(compiler.compile(parsed), compiler.columns());
-    } catch (JSQLParserException e) {
+    } catch (StackOverflowError e) {
+      // Parentheses are counted above, but a run of NOT or CASE nests without any.
+      throw malformed("it is nested too deeply.");
+    } catch (JSQLParserException | TokenMgrException e) {
       throw malformed(
           String.valueOf(e.getMessage())
               .replaceFirst("^[\\w.]+Exception: ", "")

@@ -26,21 +26,37 @@ import net.sf.jsqlparser.expression.operators.relational.IsDistinctExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsNullExpression;
 import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
 import net.sf.jsqlparser.schema.Column;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a parsed condition into terms, and refuses all of SQL that it does not know. */
 final class FilterCompiler {
+  /** Terms call each other, so their depth is that of the task's stack. */
+  private static final int MAX_DEPTH = 200;
+
   private final List<List<String>> columns = new ArrayList<>();
+  private int depth;
 
   List<List<String>> columns() {
     return List.copyOf(columns);
   }
 
   Term compile(Expression sql) {
+    if (++depth > MAX_DEPTH) {
+      throw new IllegalArgumentException(
+          "Expected at most "
+              + MAX_DEPTH
+              + " operators in a row. Write a long run of OR as IN (...).");
+    }
+    Term term = operand(sql);
+    depth--;
+    return term;
+  }
+
+  private Term operand(Expression sql) {
     if (sql instanceof ExpressionList<?> parentheses && parentheses.size() == 1) {
       return compile(parentheses.get(0));
     } else if (sql instanceof Column column && column.getArrayConstructor() == null) {
-      int number = number(column);
-      return scope -> scope.operands().of(scope.column(number));
+      return new ColumnTerm(number(column));
     } else if (sql instanceof NotExpression not) {
       return compile(not.getExpression()).negatedIf(true);
     } else if (sql instanceof SignedExpression signed && signed.getSign() != '~') {
@@ -64,7 +80,7 @@ final class FilterCompiler {
     if (sql instanceof IsNullExpression isNull) {
       Term value = compile(isNull.getLeftExpression());
       boolean not = isNull.isNot() || isNull.isUseNotNull();
-      return scope -> (value.evaluate(scope) == null) != not;
+      return scope -> value.isNull(scope) != not;
     } else if (sql instanceof IsBooleanExpression is) {
       Term value = compile(is.getLeftExpression());
       return scope -> Objects.equals(value.test(scope), is.isTrue()) != is.isNot();
@@ -89,8 +105,7 @@ final class FilterCompiler {
       Term right = compile(distinct.getRightExpression());
       Term equal = binary(left, "=", right, sql);
       return scope ->
-          (Objects.equals(equal.test(scope), true)
-                  || (left.evaluate(scope) == null && right.evaluate(scope) == null))
+          (Objects.equals(equal.test(scope), true) || (left.isNull(scope) && right.isNull(scope)))
               == distinct.isNot();
     } else if (sql instanceof BinaryExpression binary) {
       return binary(
@@ -165,5 +180,17 @@ final class FilterCompiler {
         "A filter cannot hold '"
             + sql
             + "'. It takes comparisons, AND, OR, NOT, IS, IN, BETWEEN, LIKE, ILIKE, arithmetic, ||, DATE and TIMESTAMP literals, and the functions lower, upper, trim, length, abs and coalesce.");
+  }
+
+  private record ColumnTerm(int number) implements Term {
+    @Override
+    public @Nullable Object evaluate(FilterScope scope) {
+      return scope.operands().of(scope.column(number));
+    }
+
+    @Override
+    public boolean isNull(FilterScope scope) {
+      return scope.column(number).isNull();
+    }
   }
 }

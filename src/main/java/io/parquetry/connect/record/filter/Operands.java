@@ -67,9 +67,14 @@ public final class Operands {
           LOCAL_MICROS,
           LOCAL_NANOS,
           DATE_TEXT,
-          LOCAL_TEXT,
-          INSTANT_TEXT ->
+          LOCAL_TEXT ->
           times.instant(type, vector, index);
+      case INSTANT_TEXT ->
+          switch (CellText.of(type, vector, index)) {
+            case "infinity" -> Instant.MAX;
+            case "-infinity" -> Instant.MIN;
+            default -> times.instant(type, vector, index);
+          };
       case TIME_MILLIS, TIME_MICROS, TIME_NANOS, TIME_TEXT ->
           timeOfDay(CellText.of(type, vector, index));
       default -> CellText.of(type, vector, index);

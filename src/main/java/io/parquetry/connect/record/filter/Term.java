@@ -10,6 +10,10 @@ interface Term {
 
   @Nullable Object evaluate(FilterScope scope);
 
+  default boolean isNull(FilterScope scope) {
+    return evaluate(scope) == null;
+  }
+
   /** True, false, or null for unknown. */
   default @Nullable Boolean test(FilterScope scope) {
     Object value = evaluate(scope);

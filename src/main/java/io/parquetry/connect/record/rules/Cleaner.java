@@ -15,6 +15,7 @@ import io.parquetry.connect.record.time.TimeSettings;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.ConnectSchemas;
 import io.parquetry.connect.types.Layout;
 import io.parquetry.connect.types.ListType;
 import io.parquetry.connect.types.Scalar;
@@ -55,7 +56,7 @@ final class Cleaner {
     }
     Schema schema = arrived.schema();
     if (schema != null && !column.equals(arrived.column())) {
-      schema = RuledSchemas.pinned(column);
+      schema = ConnectSchemas.of(column);
     }
     // The type that a rule sets wins over the one in the source database.
     column =

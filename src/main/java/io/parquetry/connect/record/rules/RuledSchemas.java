@@ -3,6 +3,7 @@ package io.parquetry.connect.record.rules;
 import io.parquetry.connect.types.ArrivalTypes;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.ConnectSchemas;
 import io.parquetry.connect.types.GroupType;
 import io.parquetry.connect.types.ListType;
 import io.parquetry.connect.types.MapType;
@@ -12,7 +13,6 @@ import java.util.List;
 import org.apache.kafka.connect.data.ConnectSchema;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a Connect schema true to its column as rules change that: the footer stores it. */
@@ -57,28 +57,6 @@ final class RuledSchemas {
         type == Schema.Type.MAP || type == Schema.Type.ARRAY ? schema.valueSchema() : null);
   }
 
-  /** The schema of a column whose type a rule can set. */
-  static Schema pinned(Column column) {
-    ColumnType type = column.type();
-    SchemaBuilder builder =
-        type instanceof io.parquetry.connect.types.DecimalType decimal
-            ? org.apache.kafka.connect.data.Decimal.builder(decimal.scale())
-                .parameter(ArrivalTypes.PRECISION_PARAMETER, String.valueOf(decimal.precision()))
-            : ArrivalTypes.NAMED.stream()
-                .filter(named -> named.type() == type)
-                .map(named -> SchemaBuilder.type(named.underlying()).name(named.name()).version(1))
-                .findFirst()
-                .orElseGet(
-                    () ->
-                        SchemaBuilder.type(
-                            type == Scalar.FLOAT
-                                ? Schema.Type.FLOAT32
-                                : type == Scalar.DOUBLE
-                                    ? Schema.Type.FLOAT64
-                                    : Schema.Type.valueOf(type.toString())));
-    return (column.optional() ? builder.optional() : builder).doc(column.description()).build();
-  }
-
   /**
    * Where a struct held itself, it holds JSON text: the ruled struct is no longer the inner one.
    */
@@ -105,7 +83,7 @@ final class RuledSchemas {
       return withParts(
           schema, null, schema.keySchema(), unlooped(schema.valueSchema(), map.value()));
     }
-    return type == Scalar.JSON ? RuledSchemas.pinned(column) : schema;
+    return type == Scalar.JSON ? ConnectSchemas.of(column) : schema;
   }
 
   private static Schema withParts(

@@ -138,6 +138,12 @@ class AvroRegistryTest {
   }
 
   @Test
+  void aSubjectThatTheRegistryCallsInvalidIsNoOutage() {
+    registry.fail(422, "{\"error_code\":42208}");
+    assertBad(rig("input.schema.name={header.h}"), hex("02"), "__GLOBAL", "input.schema.name");
+  }
+
+  @Test
   void aSchemaThatIsUnknownOrNotAvroMakesABadRecord() throws IOException {
     ReaderRig rig = rig();
     assertBad(rig, framed(2, hex("02")), null, "does not know schema id 2");

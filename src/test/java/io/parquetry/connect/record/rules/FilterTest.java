@@ -124,6 +124,32 @@ class FilterTest {
   }
 
   @Test
+  void takesTheExtremeTimesThatDatabasesSend() {
+    Schema schema =
+        SchemaBuilder.struct()
+            .field("until", SchemaBuilder.string().name("io.debezium.time.ZonedTimestamp").build())
+            .field("took", SchemaBuilder.int64().name("io.debezium.time.MicroTime").build())
+            .build();
+    RulesRig rig =
+        new RulesRig(schema, false, "filter=took IS NOT NULL AND `until` > '2024-01-01'");
+    assertThat(rig.apply(new Struct(schema).put("until", "infinity").put("took", -1L))).isNotNull();
+    assertThat(rig.apply(new Struct(schema).put("until", "-infinity").put("took", -1L))).isNull();
+  }
+
+  @Test
+  void aLongConditionWorksOrIsRefused() {
+    Struct row = new Struct(ROW).put("id", 1).put("paid", true);
+    assertThat(new RulesRig(ROW, false, "filter=" + "id=0 OR ".repeat(190) + "paid").apply(row))
+        .isNotNull();
+    assertThat(new RulesRig(ROW, false, "filter=id IN (" + "0,".repeat(4000) + "1)").apply(row))
+        .isNotNull();
+    assertThatThrownBy(() -> new RulesRig(ROW, false, "filter=" + "id=0 OR ".repeat(210) + "paid"))
+        .hasMessageContaining("200 operators");
+    assertThatThrownBy(() -> new RulesRig(ROW, false, "filter=" + "NOT ".repeat(2400) + "paid"))
+        .hasMessageStartingWith("filter: Expected");
+  }
+
+  @Test
   void readsNestedColumnsAndMapEntries() {
     Schema outer =
         SchemaBuilder.struct()
