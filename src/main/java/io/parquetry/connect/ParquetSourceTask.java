@@ -60,7 +60,7 @@ public final class ParquetSourceTask extends SourceTask {
   public @Nullable List<SourceRecord> poll() throws InterruptedException {
     Loader running = Objects.requireNonNull(loader);
     List<SourceRecord> records = running.poll();
-    if (records.isEmpty() && running.isIdle()) {
+    if (records.isEmpty() && (running.isIdle() || running.isWaiting())) {
       Thread.sleep(IDLE_MILLIS);
     }
     return records.isEmpty() ? null : records;

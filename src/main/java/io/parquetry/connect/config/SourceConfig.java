@@ -48,6 +48,7 @@ public final class SourceConfig {
         window,
         values.get(TimeKeys.ZONE),
         rows,
-        Values.needed(rules));
+        Values.needed(rules),
+        String.valueOf(values.text("header.converter")).endsWith("ByteArrayConverter"));
   }
 }

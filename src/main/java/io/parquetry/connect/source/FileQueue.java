@@ -59,7 +59,7 @@ final class FileQueue {
     this.store = store;
     this.offsets = offsets;
     this.windows = windows;
-    setbacks = new Setbacks(settings.pollInterval(), settings.storage().retryTimeout());
+    setbacks = new Setbacks(settings.storage().retryTimeout());
   }
 
   @Nullable WaitingFile peek() {
@@ -96,7 +96,7 @@ final class FileQueue {
 
   /** Returns whether a file that failed will be tried again. If so, its lane waits for it. */
   boolean retryLater(WaitingFile file, boolean outage, Instant now) {
-    boolean again = setbacks.add(file, outage, now);
+    boolean again = setbacks.add(file, outage, now, nextListing);
     remember(file);
     while (again && !waiting.isEmpty() && waiting.peek().lane().equals(file.lane())) {
       waiting.remove();
@@ -187,13 +187,9 @@ final class FileQueue {
     if (!share.owns(lane) || settled.keep(file) || paused.contains(lane)) {
       return null;
     }
-    boolean done = windows != null && windows.isDone(file.path());
+    FileOffset start = windows == null ? FileOffset.START : windows.startOf(file.path());
     return new WaitingFile(
-        file,
-        found.time(),
-        lane,
-        restore ? Lane.startOffset(file.path()) : 0,
-        FileOffset.START.at(0, done));
+        file, found.time(), lane, restore ? Lane.startOffset(file.path()) : 0, start);
   }
 
   private void rideOut(IOException failure, Instant now) {

@@ -35,6 +35,7 @@ public final class Loader implements AutoCloseable {
   private final OpenFiles files;
   private final List<Outgoing> batch = new ArrayList<>();
   private final AtomicLong undelivered = new AtomicLong();
+  private boolean sentWindowOffset;
 
   /**
    * Takes a check of the partitions that restored records name, which throws for one that is not
@@ -66,17 +67,16 @@ public final class Loader implements AutoCloseable {
 
   /** The next records. There may be none though the loader is not {@link #isIdle}. */
   public List<SourceRecord> poll() {
+    if (isWaiting()) {
+      return List.of();
+    }
+    sentWindowOffset = false;
     // Listing only between batches means that every record of a listed window has been handed over.
     if (isIdle()) {
       queue.refill(clock.instant());
     }
     fillBatch();
-    if (windows != null) {
-      if (undelivered.get() == 0) {
-        windows.allDelivered();
-      }
-      windows.attachTo(batch);
-    }
+
     List<SourceRecord> records = new ArrayList<>(batch.size());
     batch.forEach(outgoing -> records.add(outgoing.toRecord(settings, share)));
     batch.clear();
@@ -91,6 +91,14 @@ public final class Loader implements AutoCloseable {
     return files.current() == null && queue.peek() == null;
   }
 
+  /**
+   * Whether a record that carried the window offset is yet to be delivered. The worker stores each
+   * source partition's offset on its own, so the next record's could otherwise get ahead of it.
+   */
+  public boolean isWaiting() {
+    return sentWindowOffset && undelivered.get() > 0;
+  }
+
   /** Notes that the worker is done with one record. Any thread may call it. */
   public void delivered() {
     undelivered.decrementAndGet();
@@ -103,7 +111,8 @@ public final class Loader implements AutoCloseable {
         rows < MAX_ROWS
             && opened < MAX_FILES
             && decoded < MAX_DECODED_BYTES
-            && batch.size() < MAX_RECORDS;
+            && batch.size() < MAX_RECORDS
+            && !sentWindowOffset;
         rows++) {
       if (files.openNext()) {
         opened++;
@@ -144,7 +153,12 @@ public final class Loader implements AutoCloseable {
       partitionCheck.accept(partition);
     }
     metrics.add(row.rejection() == null ? Metric.ROWS_READ : Metric.ROWS_REJECTED, 1);
-    batch.add(new Outgoing(file.path(), row, file.offset(), null));
+    WindowOffset carried =
+        file.markSent() && windows != null && batch.isEmpty() && undelivered.get() == 0
+            ? windows.offsetToCarry(file.path(), file.offset())
+            : null;
+    sentWindowOffset = carried != null;
+    batch.add(new Outgoing(file.path(), row, file.offset(), carried));
     return true;
   }
 

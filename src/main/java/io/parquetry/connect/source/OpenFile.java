@@ -23,6 +23,7 @@ final class OpenFile implements AutoCloseable {
   private FileOffset offset;
   private @Nullable FileRow next;
   private long counted;
+  private boolean anySent;
 
   private OpenFile(WaitingFile file, SeekableByteChannel channel, RowSettings settings) {
     this.file = file;
@@ -87,6 +88,15 @@ final class OpenFile implements AutoCloseable {
   /** Counts that row as dealt with. */
   void pass() {
     offset = offset.at(row().number() + 1, rows.remaining() == 0);
+  }
+
+  /**
+   * Notes that a row gave a record, and returns whether that is the first that the file ever gave.
+   */
+  boolean markSent() {
+    boolean first = !anySent && file.offset().equals(FileOffset.START);
+    anySent = true;
+    return first;
   }
 
   long remaining() {

@@ -2,6 +2,8 @@ package io.parquetry.connect.source;
 
 import io.parquetry.connect.source.read.FileRow;
 import io.parquetry.connect.source.read.Origin;
+import java.nio.charset.StandardCharsets;
+import java.util.function.BiConsumer;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.header.Headers;
@@ -24,10 +26,6 @@ record Outgoing(String path, FileRow row, FileOffset offset, @Nullable WindowOff
         path, new FileRow(-1, Origin.UNKNOWN, SchemaAndValue.NULL, reason), offset, null);
   }
 
-  Outgoing carrying(WindowOffset other) {
-    return new Outgoing(path, row, offset, other);
-  }
-
   Outgoing at(FileOffset other) {
     return new Outgoing(path, row, other, windows);
   }
@@ -45,14 +43,20 @@ record Outgoing(String path, FileRow row, FileOffset offset, @Nullable WindowOff
         row.value().schema(),
         row.value().value(),
         origin.timestamp(),
-        rejected ? rejectionHeaders() : origin.headers());
+        rejected ? rejectionHeaders(settings.binaryHeaders()) : origin.headers());
   }
 
-  private Headers rejectionHeaders() {
-    Headers headers =
-        new ConnectHeaders(row.origin().headers())
-            .addString(REASON_HEADER, row.rejection())
-            .addString(FILE_HEADER, path);
-    return row.number() < 0 ? headers : headers.addString(ROW_HEADER, String.valueOf(row.number()));
+  private Headers rejectionHeaders(boolean binary) {
+    Headers headers = new ConnectHeaders(row.origin().headers());
+    BiConsumer<String, String> add =
+        binary
+            ? (name, text) -> headers.addBytes(name, text.getBytes(StandardCharsets.UTF_8))
+            : headers::addString;
+    add.accept(REASON_HEADER, row.rejection());
+    add.accept(FILE_HEADER, path);
+    if (row.number() >= 0) {
+      add.accept(ROW_HEADER, String.valueOf(row.number()));
+    }
+    return headers;
   }
 }

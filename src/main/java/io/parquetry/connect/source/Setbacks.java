@@ -18,11 +18,11 @@ final class Setbacks {
   private record Setback(WaitingFile file, int attempts, Instant first, Instant due) {}
 
   private final Map<String, Setback> byPath = new HashMap<>();
-  private final Duration pause;
+
   private final Duration patience;
 
-  Setbacks(Duration pause, Duration patience) {
-    this.pause = pause;
+  Setbacks(Duration patience) {
+
     this.patience = patience;
   }
 
@@ -32,7 +32,7 @@ final class Setbacks {
    *
    * @param outage whether the store failed, which is ridden out for longer
    */
-  boolean add(WaitingFile file, boolean outage, Instant now) {
+  boolean add(WaitingFile file, boolean outage, Instant now, Instant due) {
     Setback last = byPath.remove(file.path());
     boolean again =
         last != null
@@ -43,7 +43,7 @@ final class Setbacks {
     if (attempts >= ATTEMPTS && !(outage && now.isBefore(first.plus(patience)))) {
       return false;
     }
-    byPath.put(file.path(), new Setback(file, attempts, first, now.plus(pause)));
+    byPath.put(file.path(), new Setback(file, attempts, first, due));
     return true;
   }
 

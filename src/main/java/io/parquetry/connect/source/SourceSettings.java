@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * All settings of the source.
  *
  * @param window null where files of all times are read
+ * @param binaryHeaders whether the header converter takes only bytes
  */
 public record SourceSettings(
     StorageSettings storage,
@@ -22,4 +23,5 @@ public record SourceSettings(
     @Nullable WindowSettings window,
     ZoneId zone,
     RowSettings rows,
-    RuleSettings rules) {}
+    RuleSettings rules,
+    boolean binaryHeaders) {}

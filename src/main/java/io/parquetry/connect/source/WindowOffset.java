@@ -4,33 +4,54 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /**
  * How far one task has come in following windows: the offset of the source partition {@code
- * {"windows": task}}. It only saves listing, since each file has its own offset; an old one is
- * safe.
+ * {"windows": task}}. Each file has its own offset, so an old one costs only listing.
  *
  * @param origin the start of the connector's first window, before which nothing is read
  * @param until the task's files in earlier windows have been read
  * @param tasks how many tasks there were; with another number, other files are this task's
- * @param file a file that is done, though it has no offset: its only record carried this one
+ * @param files the offsets of files whose first record carried this one in place of theirs
  */
-record WindowOffset(Instant origin, Instant until, int tasks, @Nullable String file) {
+record WindowOffset(Instant origin, Instant until, int tasks, Map<String, FileOffset> files) {
   static final String WINDOWS = "windows";
+
+  /** An offset is a flat map, so each file is {@code "file:PATH": "ROWS CHECKSUM"}. */
+  private static final String FILE = "file:";
 
   static Map<String, String> partition(int task) {
     return Map.of(WINDOWS, String.valueOf(task));
   }
 
   static WindowOffset parse(Map<String, ?> stored) {
-    OffsetFields fields = new OffsetFields(stored, List.of("origin", "until", "tasks", "file"));
+    Map<String, Object> own = new HashMap<>();
+    Map<String, FileOffset> files = new HashMap<>();
+    stored.forEach(
+        (name, value) -> {
+          if (name.startsWith(FILE)) {
+            files.put(name.substring(FILE.length()), position(name, String.valueOf(value)));
+          } else {
+            own.put(name, value);
+          }
+        });
+    OffsetFields fields = new OffsetFields(own, List.of("origin", "until", "tasks"));
     Instant origin = fields.time("origin");
     return new WindowOffset(
         origin,
-        stored.containsKey("until") ? fields.time("until") : origin,
+        own.containsKey("until") ? fields.time("until") : origin,
         (int) fields.number("tasks", 0),
-        fields.text("file"));
+        files);
+  }
+
+  private static FileOffset position(String name, String text) {
+    if (!text.matches("\\d{1,18} \\d{1,10}")) {
+      throw new ConnectException(
+          "The offset's '" + name + "' must be left as the task wrote it, or left out.");
+    }
+    String[] parts = text.split(" ", 2);
+    return new FileOffset(Long.parseLong(parts[0]), false, -1, -1, Long.parseLong(parts[1]), false);
   }
 
   Map<String, Object> toMap() {
@@ -45,9 +66,7 @@ record WindowOffset(Instant origin, Instant until, int tasks, @Nullable String f
                 until.toString(),
                 "tasks",
                 tasks));
-    if (file != null) {
-      map.put("file", file);
-    }
+    files.forEach((path, offset) -> map.put(FILE + path, offset.rows() + " " + offset.checksum()));
     return map;
   }
 }

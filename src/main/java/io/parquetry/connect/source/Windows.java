@@ -6,12 +6,8 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
@@ -21,20 +17,20 @@ final class Windows {
   /** After a long stop, each listing takes at most this many new time partitions. */
   private static final int MAX_PARTITIONS = 10_000;
 
+  /** Keeps the offset small. Past it, the stored one merely grows old. */
+  private static final int MAX_CARRIERS = 32;
+
   private final WindowSettings settings;
   private final ZoneId zone;
   private final Duration maxStep;
   private final TaskShare share;
   private final OffsetStorageReader offsets;
-  private final Set<String> doneFiles = new HashSet<>();
+  private final Map<String, FileOffset> carriers = new HashMap<>();
 
   private Instant origin;
 
   /** All that earlier windows held has been handed to the worker. */
   private Instant until;
-
-  /** The same, as of when the worker had delivered all that it was handed. */
-  private Instant delivered;
 
   private @Nullable WindowOffset stored;
   private boolean originIsAgreed;
@@ -62,8 +58,8 @@ final class Windows {
         stored != null && stored.tasks() == share.count() && stored.origin().equals(origin)
             ? stored.until()
             : origin;
-    delivered = until;
-    all.values().stream().map(WindowOffset::file).filter(Objects::nonNull).forEach(doneFiles::add);
+
+    all.values().forEach(offset -> carriers.putAll(offset.files()));
   }
 
   private Map<Integer, WindowOffset> readAll() {
@@ -97,7 +93,6 @@ final class Windows {
       if (other.origin().isBefore(origin)) {
         origin = other.origin();
         until = origin;
-        delivered = origin;
       }
     }
   }
@@ -124,45 +119,38 @@ final class Windows {
     return moved && until.equals(range.to()) && until.isBefore(end(now));
   }
 
-  void allDelivered() {
-    delivered = until;
-  }
-
-  boolean isDone(String file) {
-    return doneFiles.contains(file);
+  /** Where a file stands that has no offset of its own. */
+  FileOffset startOf(String file) {
+    return carriers.getOrDefault(file, FileOffset.START);
   }
 
   /**
-   * Has one record of a batch carry the window offset in place of its file's, since Connect stores
-   * an offset only with a record. The record after it, in the same transaction, speaks for the
-   * file.
+   * The window offset for a file's first record to carry in place of the file's, if one is due:
+   * Connect stores an offset only with a record. Ask only when all earlier records are delivered.
    */
-  void attachTo(List<Outgoing> batch) {
-    if (stored != null && stored.equals(current(stored.file()))) {
-      return;
-    }
-    for (int i = 0; i + 1 < batch.size(); i++) {
-      if (batch.get(i).path().equals(batch.get(i + 1).path())) {
-        attach(batch, i, current(stored == null ? null : stored.file()));
-        return;
+  @Nullable WindowOffset offsetToCarry(String file, FileOffset afterRecord) {
+    Map<String, FileOffset> files = new HashMap<>();
+    if (stored != null) {
+      // A file of one row would never get an offset of its own, and so would be listed for good.
+      if (afterRecord.done() || !isStale(stored)) {
+        return null;
       }
+      files.putAll(stored.files());
+      files.keySet().removeIf(path -> offsets.offset(FileOffset.partition(path)) != null);
     }
-    // The origin must be stored even if every file has a single row.
-    for (int i = 0; i < batch.size() && stored == null; i++) {
-      if (batch.get(i).offset().done()) {
-        doneFiles.add(batch.get(i).path());
-        attach(batch, i, current(batch.get(i).path()));
-      }
+    if (files.size() >= MAX_CARRIERS) {
+      return null;
     }
+    files.put(file, afterRecord);
+    stored = new WindowOffset(origin, until, share.count(), files);
+    return stored;
   }
 
-  private WindowOffset current(@Nullable String file) {
-    return new WindowOffset(origin, delivered, share.count(), file);
-  }
-
-  private void attach(List<Outgoing> batch, int index, WindowOffset offset) {
-    stored = offset;
-    batch.set(index, batch.get(index).carrying(offset));
+  /** Storing holds the task up, and saves little listing beside that of the look-back. */
+  private boolean isStale(WindowOffset offset) {
+    return offset.tasks() != share.count()
+        || !offset.origin().equals(origin)
+        || until.isAfter(offset.until().plus(settings.lookback().dividedBy(2)));
   }
 
   private static Instant earliest(Instant a, Instant b) {

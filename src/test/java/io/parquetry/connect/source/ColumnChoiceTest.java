@@ -75,6 +75,19 @@ class ColumnChoiceTest {
   }
 
   @Test
+  void reasonsAreBytesForAHeaderConverterThatTakesOnlyThose() {
+    SourceRecord rejected =
+        read(
+                root,
+                "column.price.type=double",
+                "rejected.topic=bad",
+                "header.converter=org.apache.kafka.connect.converters.ByteArrayConverter")
+            .get(2);
+    assertThat(rejected.headers().lastWithName("parquetry.row").value())
+        .isEqualTo(new byte[] {'2'});
+  }
+
+  @Test
   void filteredRowsAtTheEndOfAFileAreBehindItsOffset() {
     try (SourceHarness source = new SourceHarness(root, "filter=id = 1")) {
       assertThat(source.drain().get(0).sourceOffset().get("done")).isEqualTo(true);

@@ -159,7 +159,7 @@ class PositionsTest {
             Instant.parse("2024-05-01T09:55:00Z"),
             Instant.parse("2024-05-02T00:00:00Z"),
             3,
-            "t/one.parquet");
+            Map.of("t/one.parquet", new FileOffset(1, false, -1, -1, 7, false)));
     String text = Files.readString(Path.of("src/test/resources/golden/source-offsets-v1.json"));
     List<Map<String, Map<String, Object>>> golden = json.readValue(text, new TypeReference<>() {});
 

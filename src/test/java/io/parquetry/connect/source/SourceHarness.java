@@ -45,6 +45,10 @@ public final class SourceHarness implements AutoCloseable {
   /** The requests that fail as in an outage. */
   public Predicate<String> failing = request -> false;
 
+  /** While false, the broker acknowledges nothing. */
+  public boolean acknowledging = true;
+
+  private final List<Runnable> acknowledgements = new ArrayList<>();
   private final SourceSettings settings;
   private final Store store;
   private final List<Loader> tasks = new ArrayList<>();
@@ -129,8 +133,12 @@ public final class SourceHarness implements AutoCloseable {
       for (SourceRecord record : task.poll()) {
         offsets.put(record.sourcePartition(), record.sourceOffset());
         records.add(record);
-        task.delivered();
+        acknowledgements.add(task::delivered);
       }
+    }
+    if (acknowledging) {
+      acknowledgements.forEach(Runnable::run);
+      acknowledgements.clear();
     }
     return records;
   }

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -139,6 +140,30 @@ class WindowsTest {
       source.drainAfter(Duration.ofMinutes(10));
       source.failing = request -> false;
       assertThat(ids(source.drainAfter(Duration.ofMinutes(10)))).isEqualTo(rows(1, -5));
+    }
+  }
+
+  @Test
+  void noOffsetGetsAheadOfTheRecordThatCarriesTheWindows() {
+    file(-1, 3);
+    try (SourceHarness source = new SourceHarness(root, MINUTES, "window.duration=5m")) {
+      source.acknowledging = false;
+      assertThat(ids(source.poll())).containsExactly(-10L);
+      assertThat(source.poll()).isEmpty();
+      source.acknowledging = true;
+      source.restart(2);
+      assertThat(ids(source.drainAfter(Duration.ofDays(3)))).containsExactly(-9L, -8L);
+    }
+  }
+
+  @Test
+  void anOriginThatAPersonSetsBeginsTheWindowsEarlier() {
+    IntStream.of(-61, -60, -1).forEach(minute -> file(minute, 2));
+    try (SourceHarness source = new SourceHarness(root, MINUTES, "window.duration=5m")) {
+      assertThat(ids(source.drain())).isEqualTo(rows(2, -1));
+      source.restart(1);
+      source.offsets.put(Map.of("windows", "0"), Map.of("origin", "2024-05-01T09:00:00Z"));
+      assertThat(ids(source.drain())).isEqualTo(rows(2, -60));
     }
   }
 

@@ -44,11 +44,22 @@ abstract class Assembler {
 
   /** The same, but a null is taken whatever the schema says. */
   final @Nullable Object readOrNull() {
-    if (guide != null && guide.definition() < definedAt) {
+    if (isNull()) {
       skipEntry();
       return null;
     }
     return present();
+  }
+
+  void readInto(Struct struct, Field field) {
+    Object value = read();
+    if (value != null) {
+      struct.put(field, value);
+    }
+  }
+
+  final boolean isNull() {
+    return guide != null && guide.definition() < definedAt;
   }
 
   abstract @Nullable Object present();
@@ -104,7 +115,11 @@ abstract class Assembler {
     /** Parts past the schema's fields are read only to learn whether the struct is null. */
     OfStruct(Schema schema, int definedAt, List<Assembler> parts) {
       super(schema, definedAt, leavesOf(parts.stream()));
-      this.fields = schema.fields().toArray(Field[]::new);
+      // Struct.put goes by the index. Given a name, it builds the text of an error for every value.
+      this.fields =
+          schema.fields().stream()
+              .map(field -> new Field(null, field.index(), field.schema()))
+              .toArray(Field[]::new);
       this.parts = parts.toArray(Assembler[]::new);
     }
 
@@ -113,12 +128,9 @@ abstract class Assembler {
       Struct struct = new Struct(schema);
       for (int i = 0; i < fields.length; i++) {
         try {
-          Object value = parts[i].read();
-          if (value != null) {
-            struct.put(fields[i], value);
-          }
+          parts[i].readInto(struct, fields[i]);
         } catch (BadRecordException e) {
-          throw e.in(fields[i].name());
+          throw e.in(schema.fields().get(i).name());
         }
       }
       for (int i = fields.length; i < parts.length; i++) {
@@ -128,67 +140,95 @@ abstract class Assembler {
     }
   }
 
-  static final class OfList extends Assembler {
+  /** A list or a map. */
+  private abstract static class Repeated<C> extends Assembler {
+    /** A few stored bytes can spell a list that no heap, and no Kafka message, would hold. */
+    private static final int MAX_LENGTH = 4_000_000;
+
     private final Place entries;
+    private final ColumnCursor first;
+
+    Repeated(Schema schema, int definedAt, Place entries, List<ColumnCursor> leaves) {
+      super(schema, definedAt, leaves);
+      this.entries = entries;
+      first = leaves.get(0);
+    }
+
+    abstract C empty();
+
+    abstract void addEntry(C container);
+
+    @Override
+    final Object present() {
+      return fill(empty());
+    }
+
+    /** Fills the container after it is put, or the struct would check each element once more. */
+    @Override
+    final void readInto(Struct struct, Field field) {
+      if (isNull()) {
+        super.readInto(struct, field);
+      } else {
+        C container = empty();
+        struct.put(field, container);
+        fill(container);
+      }
+    }
+
+    private C fill(C container) {
+      if (first.definition() < entries.definition()) {
+        skipEntry();
+        return container;
+      }
+      int length = 0;
+      do {
+        if (++length > MAX_LENGTH) {
+          throw new BadRecordException(
+              "it has more than " + MAX_LENGTH + " elements. Leave the column out with columns.");
+        }
+        addEntry(container);
+      } while (first.repetition() == entries.repetition());
+      return container;
+    }
+  }
+
+  static final class OfList extends Repeated<List<@Nullable Object>> {
     private final Assembler element;
 
     OfList(Schema schema, int definedAt, Place entries, Assembler element) {
-      super(schema, definedAt, element.leaves);
-      this.entries = entries;
+      super(schema, definedAt, entries, element.leaves);
       this.element = element;
     }
 
     @Override
-    Object present() {
-      List<@Nullable Object> list = new ArrayList<>();
-      ColumnCursor first = leaves.get(0);
-      if (first.definition() < entries.definition()) {
-        skipEntry();
-        return list;
-      }
-      do {
-        list.add(element.read());
-        checkLength(list.size());
-      } while (first.repetition() == entries.repetition());
-      return list;
+    List<@Nullable Object> empty() {
+      return new ArrayList<>();
+    }
+
+    @Override
+    void addEntry(List<@Nullable Object> list) {
+      list.add(element.read());
     }
   }
 
-  static final class OfMap extends Assembler {
-    private final Place entries;
+  static final class OfMap extends Repeated<Map<@Nullable Object, @Nullable Object>> {
     private final Assembler key;
     private final Assembler value;
 
     OfMap(Schema schema, int definedAt, Place entries, Assembler key, Assembler value) {
-      super(schema, definedAt, leavesOf(Stream.of(key, value)));
-      this.entries = entries;
+      super(schema, definedAt, entries, leavesOf(Stream.of(key, value)));
       this.key = key;
       this.value = value;
     }
 
     @Override
-    Object present() {
-      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-      ColumnCursor first = leaves.get(0);
-      if (first.definition() < entries.definition()) {
-        skipEntry();
-        return map;
-      }
-      do {
-        map.put(key.read(), value.read());
-        checkLength(map.size());
-      } while (first.repetition() == entries.repetition());
-      return map;
+    Map<@Nullable Object, @Nullable Object> empty() {
+      return new LinkedHashMap<>();
     }
-  }
 
-  /** A few stored bytes can spell a list that no heap, and no Kafka message, would hold. */
-  private static final int MAX_LENGTH = 4_000_000;
-
-  private static void checkLength(int length) {
-    if (length > MAX_LENGTH) {
-      throw new BadRecordException(
-          "it has more than " + MAX_LENGTH + " elements. Leave the column out with columns.");
+    @Override
+    void addEntry(Map<@Nullable Object, @Nullable Object> map) {
+      map.put(key.read(), value.read());
     }
   }
 }

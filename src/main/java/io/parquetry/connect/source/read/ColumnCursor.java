@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init") // start() sets what belongs to a chunk
 final class ColumnCursor {
+  /** Past this, making a number anew costs less than fetching a kept one from memory. */
+  private static final int MAX_KEPT_NUMBERS = 4096;
+
   final ColumnDescriptor column;
   private final PrimitiveTypeName physical;
   private final int maxRepetition;
@@ -85,6 +88,9 @@ final class ColumnCursor {
     }
     int id = values.readValueDictionaryId();
     advance();
+    if (id >= converted.length) {
+      return toConnect.apply(PhysicalValues.lookUp(physical, dictionary, id));
+    }
     Object value = converted[id];
     if (value == null) {
       value = toConnect.apply(PhysicalValues.lookUp(physical, dictionary, id));
@@ -154,7 +160,9 @@ final class ColumnCursor {
     dictionary =
         new DictionaryPage(bytes, header.getNum_values(), DataPage.encoding(header.getEncoding()))
             .decode(column);
-    converted = new Object[header.getNum_values()];
+    boolean worthKeeping =
+        physical == PrimitiveTypeName.BINARY || header.getNum_values() <= MAX_KEPT_NUMBERS;
+    converted = new Object[worthKeeping ? header.getNum_values() : 0];
   }
 
   private void open(DataPage next) throws IOException {

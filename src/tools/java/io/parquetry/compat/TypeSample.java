@@ -1,0 +1,56 @@
+package io.parquetry.compat;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.parquetry.connect.types.ConnectSchemas;
+import io.parquetry.connect.types.SchemaJson;
+import io.parquetry.connect.types.ValueJson;
+import io.parquetry.stack.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.data.Schema;
+
+/** One line of types.txt: values of one type, and what a reader must find for each. */
+record TypeSample(String title, Schema schema, JsonNode values, JsonNode expected) {
+  static final JsonMapper JSON =
+      JsonMapper.builder()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .build();
+
+  static List<TypeSample> all() throws IOException {
+    List<TypeSample> samples = new ArrayList<>();
+    for (String line : Files.readAllLines(Project.path("src/tools/resources/compat/types.txt"))) {
+      if (!line.startsWith("#")) {
+        String[] parts = line.split(" \\| ", -1);
+        Schema schema = ConnectSchemas.optional(SchemaJson.read(parts[1].replace('\'', '"')));
+        samples.add(
+            new TypeSample(
+                parts[0],
+                schema,
+                array(parts[2]).addNull(),
+                array(parts[parts.length - 1]).addNull()));
+      }
+    }
+    return samples;
+  }
+
+  /** Parses JSON that has single quotes for double ones. */
+  static ArrayNode array(String text) throws IOException {
+    return (ArrayNode) JSON.readTree(text.replace('\'', '"'));
+  }
+
+  /** The values repeat from row to row. */
+  Object value(int row) {
+    return ValueJson.read(schema, values.get(row % values.size()).toString());
+  }
+
+  JsonNode expected(int row) {
+    return expected.get(row % expected.size());
+  }
+}
