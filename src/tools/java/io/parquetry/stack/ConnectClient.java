@@ -79,16 +79,22 @@ public final class ConnectClient {
     return failure(name).orElseThrow();
   }
 
-  /** Waits until the connector and all its tasks are RUNNING, PAUSED or STOPPED. */
+  /**
+   * Waits until the connector and all its tasks are RUNNING, PAUSED or STOPPED. A failure does not
+   * end the wait, since the status may still be that of the task before.
+   */
   public void awaitState(String name, String state) {
     int least = state.equals("STOPPED") ? 1 : 2;
-    await(
-        name,
-        "the state " + state,
-        () -> {
-          List<String> states = status(name).findValuesAsText("state");
-          return states.size() >= least && states.stream().allMatch(state::equals);
-        });
+    try {
+      Wait.until(
+          "the state " + state + " of " + name,
+          () -> {
+            List<String> states = status(name).findValuesAsText("state");
+            return states.size() >= least && states.stream().allMatch(state::equals);
+          });
+    } catch (IllegalStateException timedOut) {
+      throw new IllegalStateException(timedOut.getMessage() + ": " + status(name), timedOut);
+    }
   }
 
   /** Waits for something that the connector should do, and gives up at once if it fails. */

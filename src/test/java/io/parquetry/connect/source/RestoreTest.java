@@ -241,7 +241,7 @@ class RestoreTest {
                 TimestampType.CREATE_TIME,
                 new ConnectHeaders().addBytes("a.b", new byte[] {-1}))),
         "members=h=header.a.b",
-        "directory.template=day={time:yyyy}");
+        "directory.template=shop={value.shop}/day={time:yyyy}");
     SourceRecord restored = read(root, "restore=true").get(0);
     assertThat(restored.key()).isEqualTo(Map.of("n", 1));
     assertThat(restored.headers().lastWithName("a.b").value()).isEqualTo(new byte[] {-1});
