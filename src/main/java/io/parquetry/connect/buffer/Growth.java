@@ -8,6 +8,7 @@ import io.parquetry.connect.types.Scalar;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Lets rows of an earlier stage of an inferred schema stand in a file of a later stage. */
@@ -31,9 +32,11 @@ public final class Growth {
   /** Whether getting from one type to the other changes values, and not only adds columns. */
   public static boolean widens(ColumnType earlier, ColumnType later) {
     if (earlier instanceof GroupType from && later instanceof GroupType to) {
+      Map<String, ColumnType> types = new HashMap<>();
+      to.columns().forEach(column -> types.put(column.name(), column.type()));
       return from.columns().stream()
           .anyMatch(
-              column -> widens(column.type(), to.columns().get(to.indexOf(column.name())).type()));
+              column -> widens(column.type(), Objects.requireNonNull(types.get(column.name()))));
     } else if (earlier instanceof ListType from && later instanceof ListType to) {
       return widens(from.element().type(), to.element().type());
     }
