@@ -61,9 +61,29 @@ public final class Broker implements AutoCloseable {
     return admin;
   }
 
+  /**
+   * Returns once every partition answers. A producer that starts sooner can have its first batch
+   * refused and its second accepted, and then never gets the first one in.
+   */
   public void createTopic(String topic, int partitions) {
     Wait.on(
         () -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get());
+    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+    for (int partition = 0; partition < partitions; partition++) {
+      ends.put(new TopicPartition(topic, partition), OffsetSpec.latest());
+    }
+    Wait.until(
+        "the partitions of " + topic,
+        () ->
+            Wait.on(
+                () ->
+                    admin
+                        .listOffsets(ends)
+                        .all()
+                        .toCompletionStage()
+                        .handle((found, failure) -> failure == null)
+                        .toCompletableFuture()
+                        .get()));
   }
 
   /** Sends the records, and returns once the broker has them all. */

@@ -69,17 +69,17 @@ public final class MemorySuite implements Suite {
             result.files() + " files",
             !worker.process().log().contains("OutOfMemoryError"));
       }
-      if (bench.wants("200 partitions")) {
+      if (bench.wants("same heap: 200 partitions")) {
         judge(
             bench,
             rig.land("200 partitions on one task", new Load("wide", million, 1000, 200), Map.of()),
             base);
       }
       Load tenfold = new Load("tenfold", 10 * million, 1000, 1);
-      if (bench.wants("ten times the records")) {
+      if (bench.wants("same heap: ten times the records")) {
         judge(bench, rig.land("ten times the records", tenfold, Map.of()), base);
       }
-      if (bench.wants("one large file")) {
+      if (bench.wants("same heap: one large file")) {
         judge(
             bench,
             rig.land(
