@@ -8,7 +8,7 @@ import io.parquetry.connect.source.PartitionCheck;
 import io.parquetry.connect.source.SourceSettings;
 import io.parquetry.connect.source.TaskShare;
 import io.parquetry.connect.storage.Store;
-import io.parquetry.connect.storage.Stores;
+import io.parquetry.connect.storage.factory.Stores;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;

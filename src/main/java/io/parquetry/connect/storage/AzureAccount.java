@@ -47,11 +47,11 @@ public final class AzureAccount {
   }
 
   /** The host to give Hadoop, which puts the account into the path only for one of this form. */
-  String host(String named) {
+  public String host(String named) {
     return emulator() == null ? named : named.split("\\.")[0] + ".dfs.core.windows.net";
   }
 
-  Map<String, String> properties(String host) {
+  public Map<String, String> properties(String host) {
     Map<String, String> properties = new HashMap<>();
     // The Blob API serves accounts with and without a hierarchical namespace.
     properties.put("fs.azure.account.hns.enabled", "false");

@@ -4,15 +4,15 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** What the real stores share. */
-abstract class BaseStore implements Store {
-  final StorageUrl root;
+public abstract class BaseStore implements Store {
+  protected final StorageUrl root;
 
-  BaseStore(StorageUrl root) {
+  protected BaseStore(StorageUrl root) {
     this.root = root;
   }
 
   /** Throws what would stop a connector, and leaves nothing behind. */
-  abstract void tryOut(boolean writes) throws IOException;
+  public abstract void tryOut(boolean writes) throws IOException;
 
   @Override
   public BaseStore inBucket(@Nullable String bucket) throws IOException {

@@ -20,7 +20,7 @@ public record HadoopSettings(
   public static final HadoopSettings DEFAULT = new HadoopSettings(List.of(), Map.of(), null);
 
   /** From weakest to strongest: Hadoop's defaults, a store's own, the files, the properties. */
-  Configuration load(Map<String, String> defaults) throws PermanentStoreException {
+  public Configuration load(Map<String, String> defaults) throws PermanentStoreException {
     Configuration conf = new Configuration();
     conf.setClassLoader(HadoopSettings.class.getClassLoader());
     defaults.forEach(conf::set);
@@ -41,7 +41,7 @@ public record HadoopSettings(
   }
 
   /** Hadoop has refused its configuration. */
-  PermanentStoreException refused(Exception cause) {
+  public PermanentStoreException refused(Exception cause) {
     String reason = String.valueOf(cause.getMessage());
     String key =
         properties.keySet().stream()

@@ -6,16 +6,16 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that is made on first use, and again after a failure to make it. */
-final class Lazy<T extends Closeable> implements Closeable {
+public final class Lazy<T extends Closeable> implements Closeable {
   private final StoreCall<T> connect;
   private final AtomicReference<@Nullable T> connection = new AtomicReference<>();
   private volatile boolean closed;
 
-  Lazy(StoreCall<T> connect) {
+  public Lazy(StoreCall<T> connect) {
     this.connect = connect;
   }
 
-  T get() throws IOException {
+  public T get() throws IOException {
     T made = connection.get();
     return made != null ? made : make();
   }

@@ -11,7 +11,7 @@ import java.nio.charset.StandardCharsets;
 public record NameLimits(int levelBytes, int pathBytes) {
 
   /** What is left of the limits on an absolute path, for the paths below a URL. */
-  static NameLimits below(StorageUrl root, int levelBytes, int absolutePathBytes) {
+  public static NameLimits below(StorageUrl root, int levelBytes, int absolutePathBytes) {
     int used = root.path().isEmpty() ? 0 : root.path().getBytes(StandardCharsets.UTF_8).length + 1;
     return new NameLimits(levelBytes, absolutePathBytes - used);
   }

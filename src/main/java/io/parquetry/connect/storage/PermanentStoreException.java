@@ -15,7 +15,7 @@ public final class PermanentStoreException extends IOException {
   }
 
   /** A fault whose message ends by naming the setting. */
-  static PermanentStoreException check(String key, String what, @Nullable Throwable cause) {
+  public static PermanentStoreException check(String key, String what, @Nullable Throwable cause) {
     return new PermanentStoreException(key, what + " Check " + key + ".", cause);
   }
 

@@ -7,21 +7,22 @@ import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 
 /** A read-only channel on a file of known length. */
-abstract class ReadChannel implements SeekableByteChannel {
+public abstract class ReadChannel implements SeekableByteChannel {
   private static final int COPY_BYTES = 64 << 10;
 
   private final long size;
   private long position;
   private boolean open = true;
 
-  ReadChannel(long size) {
+  protected ReadChannel(long size) {
     this.size = size;
   }
 
   /** Reads some of a range that lies inside the file; -1 if the file has become shorter. */
-  abstract int readAt(long position, byte[] target, int offset, int length) throws IOException;
+  protected abstract int readAt(long position, byte[] target, int offset, int length)
+      throws IOException;
 
-  abstract void release() throws IOException;
+  protected abstract void release() throws IOException;
 
   @Override
   public final int read(ByteBuffer target) throws IOException {

@@ -84,11 +84,11 @@ public record StorageUrl(String scheme, String authority, String path) {
   }
 
   /** The place of a store's path, which cannot lie outside this one. */
-  StorageUrl resolve(String relative) {
+  public StorageUrl resolve(String relative) {
     return new StorageUrl(scheme, authority, StorePaths.join(path, StorePaths.checked(relative)));
   }
 
-  StorageUrl parent() {
+  public StorageUrl parent() {
     return new StorageUrl(scheme, authority, StorePaths.parent(path));
   }
 

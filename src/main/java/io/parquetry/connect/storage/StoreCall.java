@@ -4,6 +4,6 @@ import java.io.IOException;
 
 /** One request to a store. */
 @FunctionalInterface
-interface StoreCall<T> {
+public interface StoreCall<T> {
   T run() throws IOException;
 }

@@ -6,13 +6,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Paths relative to a store, in which the empty path is the store's root. */
-final class StorePaths {
+public final class StorePaths {
   /** Files on their way to a name of their own. No connector's directory starts with a dot. */
-  static final String SCRATCH = "_connect/.scratch";
+  public static final String SCRATCH = "_connect/.scratch";
 
   private StorePaths() {}
 
-  static String join(String directory, String name) {
+  public static String join(String directory, String name) {
     return directory.isEmpty() || name.isEmpty() ? directory + name : directory + "/" + name;
   }
 
@@ -20,12 +20,12 @@ final class StorePaths {
     return path.substring(0, Math.max(0, path.lastIndexOf('/')));
   }
 
-  static String scratchFile() {
+  public static String scratchFile() {
     return SCRATCH + "/" + UUID.randomUUID() + ".tmp";
   }
 
   /** Of a flat listing below a directory, passes on the files that a walk would have reached. */
-  static Consumer<StoredFile> onlyEntered(
+  public static Consumer<StoredFile> onlyEntered(
       String directory, Predicate<String> enter, Consumer<StoredFile> files) {
     int start = directory.isEmpty() ? 0 : checked(directory).length() + 1;
     return file -> {
@@ -37,7 +37,7 @@ final class StorePaths {
   }
 
   /** The path without a trailing slash, provided that it stays inside its store. */
-  static String checked(String path) {
+  public static String checked(String path) {
     String levels = "/" + path + "/";
     if (path.startsWith("/") || levels.contains("/../")) {
       throw new IllegalArgumentException("The path '" + path + "' leads out of storage.url.");

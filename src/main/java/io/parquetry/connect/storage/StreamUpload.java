@@ -5,16 +5,16 @@ import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** An upload that remembers a failed write, so that a file with a hole is never finished. */
-abstract class StreamUpload extends OutputStream implements Upload {
+public abstract class StreamUpload extends OutputStream implements Upload {
   private @Nullable IOException failure;
   private boolean aborted;
 
-  abstract void append(byte[] bytes, int offset, int length) throws IOException;
+  protected abstract void append(byte[] bytes, int offset, int length) throws IOException;
 
-  abstract void complete() throws IOException;
+  protected abstract void complete() throws IOException;
 
   /** Frees what the upload holds, and removes its file if it can. Called at most once. */
-  abstract void discard();
+  protected abstract void discard();
 
   @Override
   public final OutputStream stream() {

@@ -2,7 +2,7 @@ package io.parquetry.connect.config;
 
 import io.parquetry.connect.storage.StorageSettings;
 import io.parquetry.connect.storage.Store;
-import io.parquetry.connect.storage.Stores;
+import io.parquetry.connect.storage.factory.Stores;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -67,17 +67,17 @@ public final class MemoryStore implements Store {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     return new StreamUpload() {
       @Override
-      void append(byte[] more, int offset, int length) {
+      protected void append(byte[] more, int offset, int length) {
         bytes.write(more, offset, length);
       }
 
       @Override
-      void complete() {
+      protected void complete() {
         put(path, bytes.toByteArray());
       }
 
       @Override
-      void discard() {
+      protected void discard() {
         delete(path);
       }
     };
@@ -88,13 +88,13 @@ public final class MemoryStore implements Store {
     byte[] bytes = read(file.path()).orElseThrow(() -> new NoSuchFileException(url(file.path())));
     return new ReadChannel(bytes.length) {
       @Override
-      int readAt(long position, byte[] target, int offset, int length) {
+      protected int readAt(long position, byte[] target, int offset, int length) {
         System.arraycopy(bytes, (int) position, target, offset, length);
         return length;
       }
 
       @Override
-      void release() {}
+      protected void release() {}
     };
   }
 

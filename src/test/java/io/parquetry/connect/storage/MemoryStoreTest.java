@@ -2,7 +2,7 @@ package io.parquetry.connect.storage;
 
 class MemoryStoreTest extends StoreContract {
   @Override
-  Store emptyStore() {
+  protected Store emptyStore() {
     return new MemoryStore();
   }
 }

@@ -26,11 +26,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What the commit protocol and the source need of every store. */
-abstract class StoreContract {
-  Store store;
+public abstract class StoreContract {
+  protected Store store;
 
   /** A store that holds nothing. */
-  abstract Store emptyStore() throws Exception;
+  protected abstract Store emptyStore() throws Exception;
 
   @BeforeEach
   void openStore() throws Exception {
@@ -121,7 +121,7 @@ abstract class StoreContract {
   }
 
   @Test
-  void aMoveReplacesOnlyWhenAsked() throws IOException {
+  protected void aMoveReplacesOnlyWhenAsked() throws IOException {
     write("staging/1", "one");
     write("staging/2", "two");
     store.move("staging/1", "t/day=1/file", false);
@@ -187,13 +187,13 @@ abstract class StoreContract {
     assertThatThrownBy(() -> write("a/../../b", "")).isInstanceOf(IllegalArgumentException.class);
   }
 
-  void write(String path, String text) throws IOException {
+  protected void write(String path, String text) throws IOException {
     Upload upload = store.upload(path);
     upload.stream().write(text.getBytes(UTF_8));
     upload.finish();
   }
 
-  String text(String path) throws IOException {
+  protected String text(String path) throws IOException {
     return new String(store.read(path).orElseThrow(), UTF_8);
   }
 }

@@ -8,7 +8,7 @@ import io.parquetry.connect.sink.Buffers;
 import io.parquetry.connect.sink.PartitionBuffer;
 import io.parquetry.connect.sink.files.TaskBuffers;
 import io.parquetry.connect.storage.Store;
-import io.parquetry.connect.storage.Stores;
+import io.parquetry.connect.storage.factory.Stores;
 import io.parquetry.connect.types.BadRecordException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
