@@ -2,9 +2,9 @@ package io.parquetry.connect.path;
 
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.record.Cell;
-import io.parquetry.connect.record.Picker;
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.Selector;
+import io.parquetry.connect.record.pick.Picker;
 import io.parquetry.connect.record.time.TimeParser;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.ColumnType;

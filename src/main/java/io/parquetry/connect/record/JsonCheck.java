@@ -4,8 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.parquetry.connect.buffer.BytesVector;
-import io.parquetry.connect.buffer.Vector;
-import io.parquetry.connect.types.BadRecordException;
 import java.io.IOException;
 
 /**
@@ -36,21 +34,7 @@ public final class JsonCheck {
     }
   }
 
-  static boolean isJson(BytesVector vector, int index) {
+  public static boolean isJson(BytesVector vector, int index) {
     return isJson(vector.data(), vector.start(index), vector.length(index));
-  }
-
-  /** Copies JSON. What Debezium sends in place of a value that it lacks becomes a JSON string. */
-  public static void copy(Vector from, int index, Vector to, int slot) {
-    BytesVector source = (BytesVector) from;
-    if (source.length(index) > 0 && !Texts.holds(source, index, Placeholder.BYTES)) {
-      if (!isJson(source, index)) {
-        throw new BadRecordException(
-            "the text is not JSON, or is nested more than 1,000 levels deep. To keep it as text, set column.<name>.type=string.");
-      }
-      to.copy(slot, from, index);
-    } else {
-      ((BytesVector) to).set(slot, '"' + source.text(index) + '"');
-    }
   }
 }

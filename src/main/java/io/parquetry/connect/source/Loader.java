@@ -32,7 +32,7 @@ public final class Loader implements AutoCloseable {
   private final @Nullable Windows windows;
   private final RowRules rules;
   private final FileQueue queue;
-  private final OpenFiles files;
+  private final ActiveFiles files;
   private final List<Outgoing> batch = new ArrayList<>();
   private final AtomicLong undelivered = new AtomicLong();
   private boolean sentWindowOffset;
@@ -62,7 +62,7 @@ public final class Loader implements AutoCloseable {
             : new Windows(window, settings, share, offsets, clock.instant());
     rules = new RowRules(settings.rules(), metrics);
     queue = new FileQueue(settings, share, store, offsets, windows);
-    files = new OpenFiles(settings, store, queue, metrics, clock, batch::add);
+    files = new ActiveFiles(settings, store, queue, metrics, clock, batch::add);
   }
 
   /** The next records. There may be none though the loader is not {@link #isIdle}. */
@@ -118,7 +118,7 @@ public final class Loader implements AutoCloseable {
         opened++;
         continue;
       }
-      OpenFile file = files.current();
+      ActiveFile file = files.current();
       if (file == null || !take(file)) {
         return;
       }
@@ -128,7 +128,7 @@ public final class Loader implements AutoCloseable {
   }
 
   /** Adds a file's row to the batch. Returns false if the batch must go out first. */
-  private boolean take(OpenFile file) {
+  private boolean take(ActiveFile file) {
     FileRow row = rules.apply(file.row());
     if (row != null && row.rejection() != null && settings.rejectedTopic() == null) {
       if (!batch.isEmpty()) {
@@ -163,7 +163,7 @@ public final class Loader implements AutoCloseable {
   }
 
   /** Only a record carries an offset, so the one before a filtered row stands for it too. */
-  private void coverFilteredRow(OpenFile file) {
+  private void coverFilteredRow(ActiveFile file) {
     int last = batch.size() - 1;
     if (last >= 0 && batch.get(last).path().equals(file.path())) {
       batch.set(last, batch.get(last).at(file.offset()));

@@ -66,8 +66,8 @@ public final class ArrivalTypes {
     return schema.type() == Schema.Type.STRUCT && named(schema) == null;
   }
 
-  private Column describe(String name, Schema schema) {
-    if (enclosing.size() > MAX_DEPTH || ++columns > MAX_COLUMNS) {
+  static void checkSize(int depth, int columns) {
+    if (depth > MAX_DEPTH || columns > MAX_COLUMNS) {
       throw new BadRecordException(
           "the schema is nested more than "
               + MAX_DEPTH
@@ -75,6 +75,10 @@ public final class ArrivalTypes {
               + MAX_COLUMNS
               + " columns. Flatten it or drop fields with a transform.");
     }
+  }
+
+  private Column describe(String name, Schema schema) {
+    checkSize(enclosing.size(), ++columns);
     ColumnType type = named(schema);
     if (type == null && recurs(schema)) {
       type = Scalar.JSON;

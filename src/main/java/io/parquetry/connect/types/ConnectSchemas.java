@@ -4,6 +4,7 @@ import org.apache.kafka.connect.data.ConnectSchema;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** The way back from {@link ArrivalTypes}: the Connect schema that holds a column's values. */
 public final class ConnectSchemas {
@@ -24,20 +25,32 @@ public final class ConnectSchemas {
 
   /** The same schema, taking nulls too. */
   public static Schema optional(Schema schema) {
+    return schema.isOptional() ? schema : copy(schema, true, schema.defaultValue(), schema.doc());
+  }
+
+  /** The same schema with another doc. Only a single value keeps its default. */
+  public static Schema described(Schema schema, String doc) {
+    return copy(
+        schema,
+        schema.isOptional(),
+        schema.type().isPrimitive() ? schema.defaultValue() : null,
+        doc);
+  }
+
+  private static Schema copy(
+      Schema schema, boolean optional, @Nullable Object fallback, @Nullable String doc) {
     Schema.Type type = schema.type();
-    return schema.isOptional()
-        ? schema
-        : new ConnectSchema(
-            type,
-            true,
-            schema.defaultValue(),
-            schema.name(),
-            schema.version(),
-            schema.doc(),
-            schema.parameters(),
-            type == Schema.Type.STRUCT ? schema.fields() : null,
-            type == Schema.Type.MAP ? schema.keySchema() : null,
-            type == Schema.Type.MAP || type == Schema.Type.ARRAY ? schema.valueSchema() : null);
+    return new ConnectSchema(
+        type,
+        optional,
+        fallback,
+        schema.name(),
+        schema.version(),
+        doc,
+        schema.parameters(),
+        type == Schema.Type.STRUCT ? schema.fields() : null,
+        type == Schema.Type.MAP ? schema.keySchema() : null,
+        type == Schema.Type.MAP || type == Schema.Type.ARRAY ? schema.valueSchema() : null);
   }
 
   private static SchemaBuilder builder(ColumnType type) {
@@ -67,7 +80,8 @@ public final class ConnectSchemas {
     };
   }
 
-  private static SchemaBuilder named(ColumnType type) {
+  /** The start of the first schema of {@link ArrivalTypes#NAMED} that has this meaning. */
+  public static SchemaBuilder named(ColumnType type) {
     ArrivalTypes.Named named =
         ArrivalTypes.NAMED.stream()
             .filter(candidate -> candidate.type().equals(type))

@@ -31,7 +31,7 @@ final class JsonToSchema {
   }
 
   private Schema schema(JsonNode node) {
-    SchemaJson.checkSize(enclosing.size(), ++parts);
+    ArrivalTypes.checkSize(enclosing.size(), ++parts);
     Schema.Type type = TYPES.get(node.path("type").asText());
     if (type == null) {
       throw malformed("a part has no type, or an unknown one");

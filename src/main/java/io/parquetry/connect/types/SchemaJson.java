@@ -53,19 +53,8 @@ public final class SchemaJson {
     return SPELLINGS.getOrDefault(type, type.getName());
   }
 
-  static void checkSize(int depth, int parts) {
-    if (depth > ArrivalTypes.MAX_DEPTH || parts > ArrivalTypes.MAX_COLUMNS) {
-      throw new BadRecordException(
-          "the schema is nested more than "
-              + ArrivalTypes.MAX_DEPTH
-              + " levels deep or has more than "
-              + ArrivalTypes.MAX_COLUMNS
-              + " columns. Flatten it or drop fields with a transform.");
-    }
-  }
-
   private ObjectNode describe(Schema schema) {
-    checkSize(enclosing.size(), ++parts);
+    ArrivalTypes.checkSize(enclosing.size(), ++parts);
     ObjectNode node = JsonNodeFactory.instance.objectNode().put("type", spelling(schema.type()));
     if (!schema.type().isPrimitive()) {
       describeContent(schema, node);

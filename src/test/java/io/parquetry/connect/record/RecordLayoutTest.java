@@ -12,6 +12,7 @@ import static io.parquetry.connect.record.Schemas.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.parquetry.connect.record.layout.Shaper;
 import io.parquetry.connect.record.layout.Shapers;
 import io.parquetry.connect.types.GroupType;
 import io.parquetry.connect.types.RowSchema;

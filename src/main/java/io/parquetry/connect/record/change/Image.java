@@ -5,7 +5,6 @@ import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.Meter;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.Descent;
-import io.parquetry.connect.record.Placeholder;
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.GroupType;

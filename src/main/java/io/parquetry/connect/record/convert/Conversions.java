@@ -8,6 +8,7 @@ import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.CellText;
 import io.parquetry.connect.record.JsonCheck;
 import io.parquetry.connect.record.RescuedColumn;
+import io.parquetry.connect.record.change.Placeholder;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
@@ -40,7 +41,7 @@ public final class Conversions {
       return (source, index, target, slot) ->
           ((BytesVector) target).set(slot, CellText.of(from, source, index));
     } else if (from == Scalar.JSON && to == Scalar.JSON) {
-      return JsonCheck::copy;
+      return Conversions::copyJson;
     } else if (from == Scalar.UUID_TEXT && to == Scalar.UUID) {
       return Conversions::parseUuid;
     } else if (from instanceof Scalar source
@@ -129,6 +130,19 @@ public final class Conversions {
       }
       target.close(next);
     };
+  }
+
+  /** What Debezium sends in place of a value that it lacks becomes a JSON string. */
+  private static void copyJson(Vector from, int index, Vector to, int slot) {
+    BytesVector source = (BytesVector) from;
+    if (source.length(index) == 0 || Placeholder.isPlain(source, index)) {
+      ((BytesVector) to).set(slot, '"' + source.text(index) + '"');
+    } else if (JsonCheck.isJson(source, index)) {
+      to.copy(slot, from, index);
+    } else {
+      throw new BadRecordException(
+          "the text is not JSON, or is nested more than 1,000 levels deep. To keep it as text, set column.<name>.type=string.");
+    }
   }
 
   private static void parseUuid(Vector from, int index, Vector to, int slot) {

@@ -3,7 +3,6 @@ package io.parquetry.connect.record.layout;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.record.Bounded;
 import io.parquetry.connect.record.Row;
-import io.parquetry.connect.record.Shape;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.Footer;
 import java.util.HashMap;

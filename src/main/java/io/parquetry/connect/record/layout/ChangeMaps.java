@@ -3,12 +3,12 @@ package io.parquetry.connect.record.layout;
 import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.CellBuffer;
 import io.parquetry.connect.record.Descent;
 import io.parquetry.connect.record.HeaderValues;
 import io.parquetry.connect.record.Metadata;
 import io.parquetry.connect.record.Row;
-import io.parquetry.connect.record.Scratch;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 import io.parquetry.connect.record.change.Operation;
 import io.parquetry.connect.types.Column;
 import java.util.LinkedHashMap;
@@ -24,14 +24,14 @@ final class ChangeMaps {
   private static final byte[][] COMMON_KEYS =
       Stream.of(COMMON).map(item -> Utf8.encode(item.label())).toArray(byte[][]::new);
 
-  private final Envelope envelope;
+  private final ChangeEvent envelope;
   private final List<Column> sourceFields;
   private final byte[][] sourceKeys;
   private final Descent[] sourceValues;
-  private final Scratch scratch = new Scratch();
+  private final CellBuffer buffer = new CellBuffer();
   private final Cell cell = new Cell();
 
-  ChangeMaps(Envelope envelope) {
+  ChangeMaps(ChangeEvent envelope) {
     this.envelope = envelope;
     // Readers refuse a map that holds a key twice.
     sourceFields =
@@ -47,7 +47,7 @@ final class ChangeMaps {
 
   void putMetadata(Row row, Operation operation, TextMap map) {
     for (int i = 0; i < COMMON.length; i++) {
-      Cell value = envelope.show(COMMON[i], row, operation, scratch);
+      Cell value = envelope.show(COMMON[i], row, operation, buffer);
       map.put(COMMON_KEYS[i], COMMON[i].type(), value.vector(), value.index());
     }
     for (int i = 0; i < sourceKeys.length; i++) {

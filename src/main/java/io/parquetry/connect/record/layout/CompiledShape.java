@@ -5,7 +5,6 @@ import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.record.Cell;
 import io.parquetry.connect.record.Member;
 import io.parquetry.connect.record.Row;
-import io.parquetry.connect.record.Shape;
 import io.parquetry.connect.record.ShapeSettings;
 import io.parquetry.connect.record.convert.Conversion;
 import io.parquetry.connect.record.convert.Conversions;

@@ -2,9 +2,7 @@ package io.parquetry.connect.record.layout;
 
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.SchemaCache;
-import io.parquetry.connect.record.Shape;
 import io.parquetry.connect.record.ShapeSettings;
-import io.parquetry.connect.record.Shaper;
 import io.parquetry.connect.record.convert.Conversions;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.ColumnType;
@@ -58,7 +56,7 @@ final class LayoutShaper implements Shaper {
   }
 
   private Shape compile(Body body, MemberTypes types) {
-    ColumnNames names = new ColumnNames();
+    NameCollisions names = new NameCollisions();
     body.columns()
         .forEach(
             column -> names.reserve(column.name(), "the record's column '" + column.name() + "'"));

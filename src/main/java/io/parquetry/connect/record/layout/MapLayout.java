@@ -6,7 +6,7 @@ import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.SchemaCache;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 import io.parquetry.connect.record.change.Image;
 import io.parquetry.connect.record.change.Operation;
 import io.parquetry.connect.types.Column;
@@ -38,14 +38,14 @@ final class MapLayout implements RowLayout {
   }
 
   private static final class Plan {
-    private final Envelope envelope;
+    private final ChangeEvent envelope;
     private final ChangeMaps maps;
     private final RescuedColumn rescued;
     private final byte[][] afterKeys;
     private final byte[][] beforeKeys;
 
     Plan(RowSchema schema) {
-      envelope = new Envelope(schema);
+      envelope = new ChangeEvent(schema);
       maps = new ChangeMaps(envelope);
       rescued = new RescuedColumn(schema.columns());
       afterKeys = TextMap.keys(envelope.after().type().columns());

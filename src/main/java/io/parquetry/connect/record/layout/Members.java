@@ -4,11 +4,11 @@ import io.parquetry.connect.record.Bounded;
 import io.parquetry.connect.record.Cell;
 import io.parquetry.connect.record.Member;
 import io.parquetry.connect.record.Metadata;
-import io.parquetry.connect.record.Picker;
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.Selector;
 import io.parquetry.connect.record.ShapeSettings;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
+import io.parquetry.connect.record.pick.Picker;
 import io.parquetry.connect.record.pick.Pickers;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.Scalar;
@@ -121,6 +121,6 @@ final class Members {
     } else if (latest != null) {
       return latest.type(position);
     }
-    return Envelope.describes(row.schema()) ? null : Scalar.STRING;
+    return ChangeEvent.describes(row.schema()) ? null : Scalar.STRING;
   }
 }

@@ -5,7 +5,7 @@ import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.record.Row;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 import io.parquetry.connect.record.change.Image;
 import io.parquetry.connect.record.change.Operation;
 import io.parquetry.connect.types.Column;
@@ -33,13 +33,13 @@ final class NativeBody implements Body.Filler {
   private static final int DATA_PRESENCE = 4;
   private static final int BEFORE_PRESENCE = 5;
 
-  private final Envelope envelope;
+  private final ChangeEvent envelope;
   private final ChangeMaps maps;
   private final RescuedColumn rescued;
   private final Side after;
   private final Side before;
 
-  private NativeBody(Envelope envelope, List<Column> table, RescuedColumn rescued) {
+  private NativeBody(ChangeEvent envelope, List<Column> table, RescuedColumn rescued) {
     this.envelope = envelope;
     this.maps = new ChangeMaps(envelope);
     this.rescued = rescued;
@@ -47,7 +47,7 @@ final class NativeBody implements Body.Filler {
     this.before = Side.of(envelope.before(), table);
   }
 
-  static Body of(RowSchema schema, Envelope envelope, OwnColumns own) {
+  static Body of(RowSchema schema, ChangeEvent envelope, OwnColumns own) {
     List<Column> table = own.stored(TableColumns.of(envelope));
     GroupType image = TypeMapping.group(table);
     // A column can join an open file of an inferred schema, whose earlier rows have no flag for it.

@@ -3,7 +3,7 @@ package io.parquetry.connect.record.layout;
 import io.parquetry.connect.record.Bounded;
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.SchemaCache;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 import io.parquetry.connect.types.RowSchema;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,11 +17,11 @@ import java.util.function.BiFunction;
 final class PerTableLayout implements RowLayout {
   private final SchemaCache<Tables> plans;
 
-  PerTableLayout(BiFunction<RowSchema, Envelope, Body> compiler) {
+  PerTableLayout(BiFunction<RowSchema, ChangeEvent, Body> compiler) {
     plans =
         new SchemaCache<>(
             schema -> {
-              Envelope envelope = new Envelope(schema);
+              ChangeEvent envelope = new ChangeEvent(schema);
               return new Tables(envelope, compiler.apply(schema, envelope));
             });
   }
@@ -32,11 +32,11 @@ final class PerTableLayout implements RowLayout {
   }
 
   private static final class Tables {
-    private final Envelope envelope;
+    private final ChangeEvent envelope;
     private final Map<String, Body> bodies = new HashMap<>();
     private Body last;
 
-    Tables(Envelope envelope, Body unnamed) {
+    Tables(ChangeEvent envelope, Body unnamed) {
       this.envelope = envelope;
       this.last = unnamed;
     }

@@ -2,7 +2,7 @@ package io.parquetry.connect.record.layout;
 
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.SchemaCache;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 import io.parquetry.connect.record.convert.Conversions;
 import io.parquetry.connect.record.convert.FieldCopier;
 import io.parquetry.connect.types.Column;
@@ -33,7 +33,7 @@ final class RecordLayout implements RowLayout {
 
   private Body compile(RowSchema schema) {
     List<Column> arrivals = schema.columns().columns();
-    boolean envelope = Envelope.describes(schema);
+    boolean envelope = ChangeEvent.describes(schema);
     List<Column> columns = new ArrayList<>();
     for (Column column : schema.isWrapped() ? arrivals : own.withoutPartitions(arrivals)) {
       boolean data = !envelope || column.name().equals("before") || column.name().equals("after");

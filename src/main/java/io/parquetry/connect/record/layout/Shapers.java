@@ -1,7 +1,6 @@
 package io.parquetry.connect.record.layout;
 
 import io.parquetry.connect.record.ShapeSettings;
-import io.parquetry.connect.record.Shaper;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +40,7 @@ public final class Shapers {
           case NATIVE -> NativeBody.NAMES;
           case RECORD, TABLE -> List.of();
         };
-    ColumnNames names = new ColumnNames();
+    NameCollisions names = new NameCollisions();
     fixed.forEach(name -> names.reserve(name, "the layout's column '" + name + "'"));
     return names.add(settings);
   }

@@ -9,7 +9,7 @@ import io.parquetry.connect.record.Cell;
 import io.parquetry.connect.record.Member;
 import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.record.Row;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 import io.parquetry.connect.record.change.Image;
 import io.parquetry.connect.record.change.Operation;
 import io.parquetry.connect.types.Column;
@@ -34,7 +34,7 @@ final class TableBody implements Body.Filler {
           .map(operation -> Utf8.encode(operation.name()))
           .toArray(byte[][]::new);
 
-  private final Envelope envelope;
+  private final ChangeEvent envelope;
   private final ImageCopier after;
   private final ImageCopier before;
   private final RescuedColumn rescued;
@@ -42,7 +42,7 @@ final class TableBody implements Body.Filler {
   private final int firstChangeColumn;
 
   private TableBody(
-      Envelope envelope, List<Column> table, RescuedColumn rescued, boolean changeColumns) {
+      ChangeEvent envelope, List<Column> table, RescuedColumn rescued, boolean changeColumns) {
     this.envelope = envelope;
     this.after = new ImageCopier(envelope.after(), table);
     this.before = new ImageCopier(envelope.before(), table);
@@ -51,7 +51,7 @@ final class TableBody implements Body.Filler {
     this.firstChangeColumn = changeColumns ? rescued.after(table).size() : -1;
   }
 
-  static Body of(RowSchema schema, Envelope envelope, OwnColumns own, boolean changeColumns) {
+  static Body of(RowSchema schema, ChangeEvent envelope, OwnColumns own, boolean changeColumns) {
     List<Column> arrivals = TableColumns.of(envelope);
     List<Column> table = own.stored(own.withoutPartitions(arrivals));
     RescuedColumn rescued = new RescuedColumn(schema.columns());

@@ -1,6 +1,6 @@
 package io.parquetry.connect.record.layout;
 
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.GroupType;
 import io.parquetry.connect.types.ListType;
@@ -18,7 +18,7 @@ final class TableColumns {
   private TableColumns() {}
 
   /** As they arrive, but all optional: any may be unavailable. */
-  static List<Column> of(Envelope envelope) {
+  static List<Column> of(ChangeEvent envelope) {
     return union(envelope.after().type(), envelope.before().type()).stream()
         .map(Column::asOptional)
         .toList();

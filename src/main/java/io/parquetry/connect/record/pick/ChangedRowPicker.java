@@ -3,10 +3,9 @@ package io.parquetry.connect.record.pick;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.record.Cell;
 import io.parquetry.connect.record.Descent;
-import io.parquetry.connect.record.Picker;
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.SchemaCache;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 import io.parquetry.connect.record.change.Image;
 import io.parquetry.connect.types.RowSchema;
 import java.util.List;
@@ -42,7 +41,7 @@ final class ChangedRowPicker implements Picker {
   }
 
   private Plan compile(RowSchema schema) {
-    Envelope envelope = new Envelope(schema);
+    ChangeEvent envelope = new ChangeEvent(schema);
     return new Plan(envelope, side(envelope.before()), side(envelope.after()));
   }
 
@@ -53,5 +52,5 @@ final class ChangedRowPicker implements Picker {
 
   private record Side(Descent descent, int column) {}
 
-  private record Plan(Envelope envelope, Side before, Side after) {}
+  private record Plan(ChangeEvent envelope, Side before, Side after) {}
 }

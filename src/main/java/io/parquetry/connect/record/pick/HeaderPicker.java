@@ -1,10 +1,9 @@
 package io.parquetry.connect.record.pick;
 
 import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.CellBuffer;
 import io.parquetry.connect.record.HeaderValues;
-import io.parquetry.connect.record.Picker;
 import io.parquetry.connect.record.Row;
-import io.parquetry.connect.record.Scratch;
 import io.parquetry.connect.types.Scalar;
 import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -12,7 +11,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 /** Picks the last header of a name. A missing one is a null of the type that it had before. */
 final class HeaderPicker implements Picker {
   private final String name;
-  private final Scratch scratch = new Scratch();
+  private final CellBuffer buffer = new CellBuffer();
   private boolean binary;
 
   HeaderPicker(String name, boolean binary) {
@@ -24,11 +23,11 @@ final class HeaderPicker implements Picker {
   public Cell pick(SinkRecord record, Row row) {
     Header header = record.headers().lastWithName(name);
     if (header == null || header.value() == null) {
-      return scratch.showNull(binary ? Scalar.BYTES : Scalar.STRING);
+      return buffer.showNull(binary ? Scalar.BYTES : Scalar.STRING);
     }
     binary = HeaderValues.isBinary(header);
     return binary
-        ? scratch.show(HeaderValues.bytes(header))
-        : scratch.show(Scalar.STRING, HeaderValues.text(header));
+        ? buffer.show(HeaderValues.bytes(header))
+        : buffer.show(Scalar.STRING, HeaderValues.text(header));
   }
 }

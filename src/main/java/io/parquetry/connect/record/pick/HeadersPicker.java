@@ -7,7 +7,6 @@ import io.parquetry.connect.buffer.Meter;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.Cell;
 import io.parquetry.connect.record.HeaderValues;
-import io.parquetry.connect.record.Picker;
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.GroupType;

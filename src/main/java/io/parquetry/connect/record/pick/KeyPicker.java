@@ -7,10 +7,9 @@ import io.parquetry.connect.buffer.Meter;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.Bounded;
 import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.CellBuffer;
 import io.parquetry.connect.record.Descent;
-import io.parquetry.connect.record.Picker;
 import io.parquetry.connect.record.Row;
-import io.parquetry.connect.record.Scratch;
 import io.parquetry.connect.record.ValueShredder;
 import io.parquetry.connect.types.ArrivalTypes;
 import io.parquetry.connect.types.BadRecordException;
@@ -32,7 +31,7 @@ final class KeyPicker implements Picker {
   private final List<String> path;
   private final IdentityHashMap<Schema, Plan> plans = new IdentityHashMap<>();
   private final Cell cell = new Cell();
-  private final Scratch scratch = new Scratch();
+  private final CellBuffer buffer = new CellBuffer();
 
   KeyPicker(List<String> path) {
     this.path = path;
@@ -86,28 +85,27 @@ final class KeyPicker implements Picker {
 
   private Cell showPlain(@Nullable Object value) {
     if (value == null) {
-      return scratch.showMissing();
+      return buffer.showMissing();
     } else if (value instanceof String text) {
-      return scratch.show(Scalar.STRING, text);
+      return buffer.show(Scalar.STRING, text);
     } else if (value instanceof byte[] bytes) {
-      return scratch.show(bytes);
+      return buffer.show(bytes);
     } else if (value instanceof Boolean flag) {
-      return scratch.show(Scalar.BOOLEAN, flag ? 1 : 0);
+      return buffer.show(Scalar.BOOLEAN, flag ? 1 : 0);
     } else if (value instanceof Long
         || value instanceof Integer
         || value instanceof Short
         || value instanceof Byte) {
-      return scratch.show(Scalar.INT64, ((Number) value).longValue());
+      return buffer.show(Scalar.INT64, ((Number) value).longValue());
     } else if (value instanceof Double || value instanceof Float) {
-      return scratch.show(
-          Scalar.DOUBLE, Double.doubleToRawLongBits(((Number) value).doubleValue()));
+      return buffer.show(Scalar.DOUBLE, Double.doubleToRawLongBits(((Number) value).doubleValue()));
     } else if (value instanceof BigDecimal decimal) {
-      return scratch.show(Scalar.DECIMAL_TEXT, Decimals.plainText(decimal));
+      return buffer.show(Scalar.DECIMAL_TEXT, Decimals.plainText(decimal));
     } else if (value instanceof Date date) {
-      return scratch.show(Scalar.INSTANT_MILLIS, date.getTime());
+      return buffer.show(Scalar.INSTANT_MILLIS, date.getTime());
     }
     try {
-      return scratch.show(Scalar.JSON, JSON.writeValueAsString(value));
+      return buffer.show(Scalar.JSON, JSON.writeValueAsString(value));
     } catch (JsonProcessingException e) {
       throw new BadRecordException(
           "it has no schema, and cannot be written as JSON. Use a key.converter that gives a schema.");

@@ -1,12 +1,11 @@
 package io.parquetry.connect.record.pick;
 
 import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.CellBuffer;
 import io.parquetry.connect.record.Descent;
 import io.parquetry.connect.record.Metadata;
-import io.parquetry.connect.record.Picker;
 import io.parquetry.connect.record.SchemaCache;
-import io.parquetry.connect.record.Scratch;
-import io.parquetry.connect.record.change.Envelope;
+import io.parquetry.connect.record.change.ChangeEvent;
 
 /** Picks change metadata. It is null for a tombstone; any other message is a bad record. */
 final class MetadataPickers {
@@ -18,19 +17,19 @@ final class MetadataPickers {
   }
 
   private static Picker common(Metadata metadata) {
-    SchemaCache<Envelope> envelopes = new SchemaCache<>(Envelope::new);
-    Scratch scratch = new Scratch();
+    SchemaCache<ChangeEvent> envelopes = new SchemaCache<>(ChangeEvent::new);
+    CellBuffer buffer = new CellBuffer();
     return (record, row) -> {
       if (row.isTombstone()) {
-        return scratch.showNull(metadata.type());
+        return buffer.showNull(metadata.type());
       }
-      Envelope envelope = envelopes.get(row.schema());
-      return envelope.show(metadata, row, envelope.operation(row), scratch);
+      ChangeEvent envelope = envelopes.get(row.schema());
+      return envelope.show(metadata, row, envelope.operation(row), buffer);
     };
   }
 
   private static Picker sourceField(String name) {
-    SchemaCache<Envelope> envelopes = new SchemaCache<>(Envelope::new);
+    SchemaCache<ChangeEvent> envelopes = new SchemaCache<>(ChangeEvent::new);
     SchemaCache<Descent> fields =
         new SchemaCache<>(schema -> envelopes.get(schema).source().field(name));
     Cell cell = new Cell();

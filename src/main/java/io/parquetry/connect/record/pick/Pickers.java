@@ -1,10 +1,9 @@
 package io.parquetry.connect.record.pick;
 
 import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.CellBuffer;
 import io.parquetry.connect.record.Descent;
-import io.parquetry.connect.record.Picker;
 import io.parquetry.connect.record.SchemaCache;
-import io.parquetry.connect.record.Scratch;
 import io.parquetry.connect.record.Selector;
 import io.parquetry.connect.record.ShapeSettings;
 import io.parquetry.connect.types.RowSchema;
@@ -22,7 +21,7 @@ public final class Pickers {
   /** A new picker. Those of selectors that do not read the value ignore the row. */
   public static Picker of(Selector selector, ShapeSettings settings) {
     List<String> path = selector.path();
-    Scratch scratch = new Scratch();
+    CellBuffer buffer = new CellBuffer();
     return switch (selector.kind()) {
       case VALUE ->
           settings.formatAs() == ShapeSettings.FormatAs.RECORD
@@ -32,21 +31,21 @@ public final class Pickers {
       case HEADER -> new HeaderPicker(path.get(0), settings.binaryHeaders());
       case HEADERS -> new HeadersPicker(settings.binaryHeaders());
       case METADATA -> MetadataPickers.of(path.get(0));
-      case TOPIC -> (record, row) -> scratch.show(Scalar.STRING, record.topic());
+      case TOPIC -> (record, row) -> buffer.show(Scalar.STRING, record.topic());
       case PARTITION ->
-          (record, row) -> scratch.show(Scalar.INT32, record.originalKafkaPartition().intValue());
-      case OFFSET -> (record, row) -> scratch.show(Scalar.INT64, record.originalKafkaOffset());
+          (record, row) -> buffer.show(Scalar.INT32, record.originalKafkaPartition().intValue());
+      case OFFSET -> (record, row) -> buffer.show(Scalar.INT64, record.originalKafkaOffset());
       case TIMESTAMP ->
           (record, row) -> {
             Long timestamp = record.timestamp();
             return timestamp == null
-                ? scratch.showNull(Scalar.INSTANT_MILLIS)
-                : scratch.show(Scalar.INSTANT_MILLIS, timestamp.longValue());
+                ? buffer.showNull(Scalar.INSTANT_MILLIS)
+                : buffer.show(Scalar.INSTANT_MILLIS, timestamp.longValue());
           };
       case SCHEMA_NAME ->
           (record, row) -> {
             Schema schema = row.schema().connect();
-            return scratch.show(
+            return buffer.show(
                 Scalar.STRING, schemaName(schema == null ? record.valueSchema() : schema));
           };
     };

@@ -4,9 +4,11 @@ import io.parquetry.connect.metrics.TaskMetrics;
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.SchemaCache;
 import io.parquetry.connect.types.Column;
+import io.parquetry.connect.types.ConnectSchemas;
 import io.parquetry.connect.types.RowSchema;
 import java.util.List;
 import java.util.Objects;
+import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +81,7 @@ public final class ColumnRules {
 
   private static Ruled label(Ruled ruled, ColumnRule rule) {
     Column column = ruled.column();
+    Schema schema = ruled.schema();
     String description = rule.description();
     return new Ruled(
         new Column(
@@ -87,7 +90,9 @@ public final class ColumnRules {
             column.optional(),
             description == null ? column.description() : description,
             column.sourceType()),
-        description == null ? ruled.schema() : RuledSchemas.described(ruled.schema(), description),
+        description == null || schema == null
+            ? schema
+            : ConnectSchemas.described(schema, description),
         ruled.rewrite(),
         ruled.source());
   }

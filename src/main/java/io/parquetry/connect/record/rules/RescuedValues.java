@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.record.ColumnPath;
+import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.RowSchema;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import java.util.List;
  * be lost with it, and the values of dropped columns must not stay in it.
  */
 final class RescuedValues {
-  private static final String NAME = "_rescued";
+  private static final String NAME = RescuedColumn.COLUMN.name();
   private static final JsonFactory JSON = new JsonFactory();
 
   private RescuedValues() {}

@@ -39,24 +39,6 @@ final class RuledSchemas {
     return arrived == null ? null : withParts(arrived, null, null, element.schema());
   }
 
-  static @Nullable Schema described(@Nullable Schema schema, String doc) {
-    if (schema == null) {
-      return null;
-    }
-    Schema.Type type = schema.type();
-    return new ConnectSchema(
-        type,
-        schema.isOptional(),
-        type.isPrimitive() ? schema.defaultValue() : null,
-        schema.name(),
-        schema.version(),
-        doc,
-        schema.parameters(),
-        type == Schema.Type.STRUCT ? schema.fields() : null,
-        type == Schema.Type.MAP ? schema.keySchema() : null,
-        type == Schema.Type.MAP || type == Schema.Type.ARRAY ? schema.valueSchema() : null);
-  }
-
   /**
    * Where a struct held itself, it holds JSON text: the ruled struct is no longer the inner one.
    */

@@ -12,7 +12,7 @@ import io.parquetry.connect.metrics.TaskMetrics;
 import io.parquetry.connect.path.LayoutSettings;
 import io.parquetry.connect.path.Router;
 import io.parquetry.connect.record.ShapeSettings;
-import io.parquetry.connect.record.Shaper;
+import io.parquetry.connect.record.layout.Shaper;
 import io.parquetry.connect.record.layout.Shapers;
 import io.parquetry.connect.record.pick.Pickers;
 import io.parquetry.connect.record.rules.ColumnRules;

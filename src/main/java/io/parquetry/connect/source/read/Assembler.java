@@ -145,10 +145,10 @@ abstract class Assembler {
     /** A few stored bytes can spell a list that no heap, and no Kafka message, would hold. */
     private static final int MAX_LENGTH = 4_000_000;
 
-    private final Place entries;
+    private final FileField entries;
     private final ColumnCursor first;
 
-    Repeated(Schema schema, int definedAt, Place entries, List<ColumnCursor> leaves) {
+    Repeated(Schema schema, int definedAt, FileField entries, List<ColumnCursor> leaves) {
       super(schema, definedAt, leaves);
       this.entries = entries;
       first = leaves.get(0);
@@ -195,7 +195,7 @@ abstract class Assembler {
   static final class OfList extends Repeated<List<@Nullable Object>> {
     private final Assembler element;
 
-    OfList(Schema schema, int definedAt, Place entries, Assembler element) {
+    OfList(Schema schema, int definedAt, FileField entries, Assembler element) {
       super(schema, definedAt, entries, element.leaves);
       this.element = element;
     }
@@ -215,7 +215,7 @@ abstract class Assembler {
     private final Assembler key;
     private final Assembler value;
 
-    OfMap(Schema schema, int definedAt, Place entries, Assembler key, Assembler value) {
+    OfMap(Schema schema, int definedAt, FileField entries, Assembler key, Assembler value) {
       super(schema, definedAt, entries, leavesOf(Stream.of(key, value)));
       this.key = key;
       this.value = value;

@@ -2,6 +2,7 @@ package io.parquetry.connect.source.read;
 
 import io.parquetry.connect.types.ConnectSchemas;
 import io.parquetry.connect.types.Scalar;
+import io.parquetry.connect.types.TypeMapping;
 import io.parquetry.connect.types.ValueJson;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,15 +27,12 @@ enum Assemblers {
   /** A wanted struct must have just the file's fields. */
   WHOLE;
 
-  /** What the sink stores in a struct that has no fields. */
-  static final String EMPTY_MARKER = "_empty";
-
   /**
    * The assembler of a field.
    *
    * @throws SchemaMismatch if it cannot be read as wanted
    */
-  Assembler field(Place place, @Nullable Schema wanted) {
+  Assembler field(FileField place, @Nullable Schema wanted) {
     try {
       if (place.isRepeated()) {
         return list(0, place, content(place, elementOf(wanted)), wanted);
@@ -60,12 +58,12 @@ enum Assemblers {
   }
 
   /** One occurrence of a field, whether or not it repeats. */
-  private Assembler content(Place place, @Nullable Schema wanted) {
+  private Assembler content(FileField place, @Nullable Schema wanted) {
     int definedAt = place.isOptional() ? place.definition() : 0;
     if (place.type().isPrimitive()) {
       return leaf(definedAt, place, wanted);
     }
-    List<Place> children = place.children();
+    List<FileField> children = place.children();
     if (children.isEmpty()) {
       throw new UnreadableFileException(
           "its group '" + place.name() + "' has no columns, which Parquet does not allow.");
@@ -75,7 +73,7 @@ enum Assemblers {
         annotation instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation
             || annotation instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
     boolean isList = annotation instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation;
-    Place entries = children.get(0);
+    FileField entries = children.get(0);
     if (!(isMap || isList) || children.size() > 1 || !entries.isRepeated()) {
       return struct(definedAt, children, wanted);
     } else if (isMap && entries.children().size() == 2) {
@@ -89,35 +87,35 @@ enum Assemblers {
   }
 
   /** The format's rules for telling the old two-level lists from three-level ones. */
-  private static boolean isItselfTheElement(Place entries, String listName) {
-    List<Place> inner = entries.children();
+  private static boolean isItselfTheElement(FileField entries, String listName) {
+    List<FileField> inner = entries.children();
     return inner.size() != 1
         || inner.get(0).isRepeated()
         || entries.name().equals("array")
         || entries.name().equals(listName + "_tuple");
   }
 
-  private Assembler leaf(int definedAt, Place place, @Nullable Schema wanted) {
+  private Assembler leaf(int definedAt, FileField place, @Nullable Schema wanted) {
     ParquetTypes.Reading reading = ParquetTypes.of(place.type().asPrimitiveType());
     Schema schema = wanted != null ? wanted : optionalIf(definedAt, reading.delivered());
     UnaryOperator<Object> decode = reading.decode();
-    UnaryOperator<Object> convert = Conversion.between(reading.decoded(), schema);
+    UnaryOperator<Object> convert = ValueConversions.between(reading.decoded(), schema);
     UnaryOperator<Object> toConnect =
         convert.equals(UnaryOperator.identity())
             ? decode
             : stored -> convert.apply(decode.apply(stored));
-    if (Conversion.typeOf(schema) == Scalar.BYTES
-        && Conversion.typeOf(reading.decoded()) == Scalar.STRING) {
+    if (ValueConversions.typeOf(schema) == Scalar.BYTES
+        && ValueConversions.typeOf(reading.decoded()) == Scalar.STRING) {
       // The way out for text that is not UTF-8.
       toConnect = PhysicalValues::bytes;
-    } else if (this == WHOLE && wanted != null && Conversion.typeOf(wanted) == Scalar.JSON) {
+    } else if (this == WHOLE && wanted != null && ValueConversions.typeOf(wanted) == Scalar.JSON) {
       toConnect = PhysicalValues::debeziumJson;
     }
     return new Assembler.OfLeaf(schema, definedAt, new ColumnCursor(place.descriptor(), toConnect));
   }
 
   private static Assembler list(
-      int definedAt, Place entries, Assembler element, @Nullable Schema wanted) {
+      int definedAt, FileField entries, Assembler element, @Nullable Schema wanted) {
     Schema schema =
         wanted != null
             ? wanted
@@ -125,7 +123,7 @@ enum Assemblers {
     return new Assembler.OfList(schema, definedAt, entries, element);
   }
 
-  private Assembler map(int definedAt, Place entries, @Nullable Schema wanted) {
+  private Assembler map(int definedAt, FileField entries, @Nullable Schema wanted) {
     expect(wanted, Schema.Type.MAP);
     Assembler key = field(entries.children().get(0), wanted == null ? null : wanted.keySchema());
     Assembler value =
@@ -137,13 +135,13 @@ enum Assemblers {
     return new Assembler.OfMap(schema, definedAt, entries, key, value);
   }
 
-  private Assembler struct(int definedAt, List<Place> children, @Nullable Schema wanted) {
+  private Assembler struct(int definedAt, List<FileField> children, @Nullable Schema wanted) {
     expect(wanted, Schema.Type.STRUCT);
-    Map<String, Place> byName = byName(children);
+    Map<String, FileField> byName = byName(children);
     List<Assembler> parts = new ArrayList<>();
     if (wanted == null) {
       SchemaBuilder struct = SchemaBuilder.struct();
-      for (Place child : children) {
+      for (FileField child : children) {
         Assembler part = field(child, null);
         parts.add(part);
         struct.field(child.name(), part.schema);
@@ -152,13 +150,13 @@ enum Assemblers {
     }
     Set<String> names =
         wanted.fields().isEmpty()
-            ? Set.of(EMPTY_MARKER)
+            ? Set.of(TypeMapping.EMPTY.name())
             : wanted.fields().stream().map(Field::name).collect(Collectors.toSet());
     if (this == WHOLE && !names.equals(byName.keySet())) {
       throw new SchemaMismatch("it has other fields");
     }
     for (Field field : wanted.fields()) {
-      Place child = byName.get(field.name());
+      FileField child = byName.get(field.name());
       parts.add(child == null ? missing(field) : field(child, field.schema()));
     }
     if (parts.stream().allMatch(part -> part.leaves.isEmpty())) {
@@ -167,9 +165,9 @@ enum Assemblers {
     return new Assembler.OfStruct(wanted, definedAt, parts);
   }
 
-  static Map<String, Place> byName(List<Place> places) {
-    Map<String, Place> byName = new LinkedHashMap<>();
-    for (Place place : places) {
+  static Map<String, FileField> byName(List<FileField> places) {
+    Map<String, FileField> byName = new LinkedHashMap<>();
+    for (FileField place : places) {
       if (byName.put(place.name(), place) != null) {
         throw new UnreadableFileException(
             "it has two columns named '" + place.name() + "', which a Connect struct cannot have.");
@@ -186,7 +184,7 @@ enum Assemblers {
   private static void expect(@Nullable Schema wanted, Schema.Type found) {
     if (wanted != null && wanted.type() != found) {
       throw new SchemaMismatch(
-          "it holds " + found + ", which cannot be read as " + Conversion.nameOf(wanted));
+          "it holds " + found + ", which cannot be read as " + ValueConversions.nameOf(wanted));
     }
   }
 

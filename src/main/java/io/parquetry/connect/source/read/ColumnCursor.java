@@ -30,7 +30,7 @@ final class ColumnCursor {
   private final int maxDefinition;
   private final UnaryOperator<Object> toConnect;
 
-  private ChunkPages pages;
+  private PageStream pages;
   private DataPage page;
   private ValuesReader values;
   private Dictionary dictionary;
@@ -53,7 +53,7 @@ final class ColumnCursor {
     maxDefinition = column.getMaxDefinitionLevel();
   }
 
-  void start(ChunkPages chunk, long entries) {
+  void start(PageStream chunk, long entries) {
     pages = chunk;
     leftInChunk = entries;
     leftInPage = 0;

@@ -24,7 +24,7 @@ record DataPage(
     Encoding encoding,
     ByteBufferInputStream values) {
 
-  static DataPage ofVersion1(PageHeader page, ChunkPages pages, ColumnDescriptor column)
+  static DataPage ofVersion1(PageHeader page, PageStream pages, ColumnDescriptor column)
       throws IOException {
     DataPageHeader header = page.getData_page_header();
     int count = header.getNum_values();
@@ -41,7 +41,7 @@ record DataPage(
     return new DataPage(count, repetitions, definitions, encoding(header.getEncoding()), in);
   }
 
-  static DataPage ofVersion2(PageHeader page, ChunkPages pages, ColumnDescriptor column)
+  static DataPage ofVersion2(PageHeader page, PageStream pages, ColumnDescriptor column)
       throws IOException {
     DataPageHeaderV2 header = page.getData_page_header_v2();
     int count = header.getNum_values();

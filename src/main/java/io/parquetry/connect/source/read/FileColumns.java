@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** The top-level columns of a file: those stored in it, and those in its directories' names. */
 final class FileColumns {
   private final ParquetFile file;
-  private final Map<String, Place> stored;
+  private final Map<String, FileField> stored;
   private final Map<String, @Nullable String> directories = new LinkedHashMap<>();
 
   FileColumns(ParquetFile file, String path, String nullValue) {
     this.file = file;
-    stored = Assemblers.byName(Place.root(file.schema()).children());
+    stored = Assemblers.byName(FileField.root(file.schema()).children());
     String[] levels = path.split("/", -1);
     for (int i = 0; i < levels.length - 1; i++) {
       int equals = levels[i].indexOf('=');
@@ -67,7 +67,7 @@ final class FileColumns {
   }
 
   private Assembler read(String name, @Nullable Schema wanted, Assemblers assemblers) {
-    Place place = stored.get(name);
+    FileField place = stored.get(name);
     if (place != null) {
       return assemblers.field(place, wanted);
     }
@@ -78,7 +78,7 @@ final class FileColumns {
       return new Assembler.OfConstant(
           schema, () -> !schema.isOptional() && schema.type() == Schema.Type.STRING ? "" : null);
     }
-    Function<Object, Object> convert = Conversion.between(Schema.STRING_SCHEMA, schema);
+    Function<Object, Object> convert = ValueConversions.between(Schema.STRING_SCHEMA, schema);
     return new Assembler.OfConstant(schema, () -> convert.apply(text));
   }
 }

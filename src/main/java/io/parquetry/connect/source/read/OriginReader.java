@@ -52,7 +52,7 @@ final class OriginReader {
     switch (selector) {
       case "key" -> {
         Assembler key = columns.preferably(member.column(), member.schema());
-        keyIsJson = member.schema() == null && Conversion.typeOf(key.schema) == Scalar.JSON;
+        keyIsJson = member.schema() == null && ValueConversions.typeOf(key.schema) == Scalar.JSON;
         bySelector.put(selector, key);
       }
       case "headers" -> bySelector.put(selector, columns.preferably(member.column(), null));

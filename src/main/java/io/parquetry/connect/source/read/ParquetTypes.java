@@ -153,7 +153,8 @@ public final class ParquetTypes {
   }
 
   private static Entry entry(String parquet, Predicate<PrimitiveType> matches, Reading reading) {
-    return new Entry(parquet, Conversion.nameOf(reading.delivered()), matches, type -> reading);
+    return new Entry(
+        parquet, ValueConversions.nameOf(reading.delivered()), matches, type -> reading);
   }
 
   private static Reading reading(ColumnType type, UnaryOperator<Object> decode) {

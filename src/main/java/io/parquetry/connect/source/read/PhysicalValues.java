@@ -1,5 +1,6 @@
 package io.parquetry.connect.source.read;
 
+import io.parquetry.connect.record.change.Placeholder;
 import io.parquetry.connect.types.BadRecordException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -62,9 +63,7 @@ final class PhysicalValues {
    */
   static String debeziumJson(Object stored) {
     String text = text(stored);
-    return text.equals("\"__debezium_unavailable_value\"")
-        ? text.substring(1, text.length() - 1)
-        : text;
+    return text.equals('"' + Placeholder.TEXT + '"') ? Placeholder.TEXT : text;
   }
 
   static BigDecimal decimal(Object stored, int scale) {

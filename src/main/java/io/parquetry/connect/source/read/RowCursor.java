@@ -53,7 +53,7 @@ final class RowCursor {
         throw UnreadableFileException.damaged("its footer");
       }
       int buffer = Math.max(MIN_READ_BYTES, READ_AHEAD_BYTES / leaves.length);
-      leaf.start(new ChunkPages(file, chunk, buffer), chunk.getValueCount());
+      leaf.start(new PageStream(file, chunk, buffer), chunk.getValueCount());
     }
   }
 }

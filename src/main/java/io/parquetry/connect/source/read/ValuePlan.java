@@ -1,8 +1,10 @@
 package io.parquetry.connect.source.read;
 
+import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.types.ConnectSchemas;
 import io.parquetry.connect.types.Footer;
 import io.parquetry.connect.types.RowSchema;
+import io.parquetry.connect.types.TypeMapping;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which columns make a record's value, and with what schema. */
 final class ValuePlan {
-  /** The sink adds this column to rows without a schema, for what fits no other. */
-  private static final String RESCUED = "_rescued";
+  private static final String RESCUED = RescuedColumn.COLUMN.name();
 
   private final FileColumns columns;
   private final RowSettings settings;
@@ -96,8 +97,8 @@ final class ValuePlan {
     columns.inDirectories().stream()
         .filter(name -> !restoring || noted.containsKey(name))
         .forEach(names::add);
-    if (footer != null && !noted.containsKey(Assemblers.EMPTY_MARKER)) {
-      names.remove(Assemblers.EMPTY_MARKER);
+    if (footer != null && !noted.containsKey(TypeMapping.EMPTY.name())) {
+      names.remove(TypeMapping.EMPTY.name());
     }
     if (footer != null && restoring) {
       footer.members().forEach(member -> names.remove(member.column()));

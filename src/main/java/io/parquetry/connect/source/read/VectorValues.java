@@ -48,7 +48,7 @@ record VectorValues(Schema schema, Reader reader) {
     if (schema.type() == Schema.Type.STRING) {
       return new VectorValues(schema, held.reader);
     }
-    UnaryOperator<Object> convert = Conversion.between(held.schema, schema);
+    UnaryOperator<Object> convert = ValueConversions.between(held.schema, schema);
     return new VectorValues(
         schema, (vector, index) -> convert.apply(held.reader.read(vector, index)));
   }

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds columns that would share a name. Readers such as Spark and DuckDB ignore letter case. */
-final class ColumnNames {
+final class NameCollisions {
   private final Map<String, String> owners = new HashMap<>();
 
   /** Notes a column that is there in any case, with the words that describe it. */

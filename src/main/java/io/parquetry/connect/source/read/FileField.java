@@ -7,12 +7,12 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.Type;
 
 /** A field of a file's schema, with its path and its highest levels. */
-record Place(Type type, List<String> path, int repetition, int definition) {
-  static Place root(Type message) {
-    return new Place(message, List.of(), 0, 0);
+record FileField(Type type, List<String> path, int repetition, int definition) {
+  static FileField root(Type message) {
+    return new FileField(message, List.of(), 0, 0);
   }
 
-  List<Place> children() {
+  List<FileField> children() {
     if (path.size() > 2 * ArrivalTypes.MAX_DEPTH) {
       throw new UnreadableFileException(
           "its schema is nested more than " + ArrivalTypes.MAX_DEPTH + " levels deep.");
@@ -22,8 +22,8 @@ record Place(Type type, List<String> path, int repetition, int definition) {
         : type.asGroupType().getFields().stream().map(this::child).toList();
   }
 
-  private Place child(Type field) {
-    return new Place(
+  private FileField child(Type field) {
+    return new FileField(
         field,
         Stream.concat(path.stream(), Stream.of(field.getName())).toList(),
         repetition + (field.isRepetition(Type.Repetition.REPEATED) ? 1 : 0),

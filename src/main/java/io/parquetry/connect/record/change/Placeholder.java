@@ -1,9 +1,11 @@
-package io.parquetry.connect.record;
+package io.parquetry.connect.record.change;
 
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.ListVector;
 import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.Numbers;
+import io.parquetry.connect.record.Texts;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.Layout;
 import io.parquetry.connect.types.ListType;
@@ -30,8 +32,8 @@ public enum Placeholder {
   /** An hstore as a map: the placeholder as the key and the value of its only entry. */
   ONE_ENTRY;
 
-  private static final String TEXT = "__debezium_unavailable_value";
-  static final byte[] BYTES = TEXT.getBytes(StandardCharsets.UTF_8);
+  public static final String TEXT = "__debezium_unavailable_value";
+  private static final byte[] BYTES = TEXT.getBytes(StandardCharsets.UTF_8);
 
   /** As it is; in each binary.handling.mode; as an element of uuid[]; as an hstore in JSON. */
   private static final byte[][] SPELLINGS =
@@ -55,6 +57,11 @@ public enum Placeholder {
       return map.key().type() == Scalar.STRING ? ONE_ENTRY : NONE;
     }
     return type instanceof Scalar && type.layout() == Layout.BYTES ? SINGLE : NONE;
+  }
+
+  /** Whether a value is {@link #TEXT} itself, in no other spelling. */
+  public static boolean isPlain(BytesVector vector, int index) {
+    return Texts.holds(vector, index, BYTES);
   }
 
   public boolean isAt(Vector vector, int index) {

@@ -14,7 +14,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
  * The pages of one column chunk, fetched as they are needed. parquet-java's own reader loads a
  * whole row group, which the heap need not be able to hold.
  */
-final class ChunkPages {
+final class PageStream {
   private static final byte[] NONE = {};
 
   private final ParquetFile file;
@@ -24,7 +24,7 @@ final class ChunkPages {
   private final long room;
   private byte[] body = NONE;
 
-  ChunkPages(ParquetFile file, ColumnChunkMetaData chunk, int bufferBytes) {
+  PageStream(ParquetFile file, ColumnChunkMetaData chunk, int bufferBytes) {
     part = "a page of column '" + chunk.getPath().toDotString() + "'";
     if (chunk.isEncrypted()) {
       throw new UnreadableFileException(

@@ -1,5 +1,7 @@
-package io.parquetry.connect.record;
+package io.parquetry.connect.record.pick;
 
+import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.Row;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** A selector at work. It remembers where it found its value, so it serves one thread. */

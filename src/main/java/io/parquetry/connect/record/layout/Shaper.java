@@ -1,5 +1,6 @@
-package io.parquetry.connect.record;
+package io.parquetry.connect.record.layout;
 
+import io.parquetry.connect.record.Row;
 import io.parquetry.connect.types.FileSchema;
 import io.parquetry.connect.types.RowSchema;
 import org.apache.kafka.connect.sink.SinkRecord;

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * Converts single values from one Connect schema to another, exactly or not at all. This undoes the
  * sink's type mappings, serves {@code output.schema}, and reads the text in directory names.
  */
-final class Conversion {
-  private Conversion() {}
+final class ValueConversions {
+  private ValueConversions() {}
 
   /**
    * A function that throws {@link BadRecordException} for a value that the new schema cannot hold.

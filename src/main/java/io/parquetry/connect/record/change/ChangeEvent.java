@@ -2,10 +2,10 @@ package io.parquetry.connect.record.change;
 
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.record.Cell;
+import io.parquetry.connect.record.CellBuffer;
 import io.parquetry.connect.record.Descent;
 import io.parquetry.connect.record.Metadata;
 import io.parquetry.connect.record.Row;
-import io.parquetry.connect.record.Scratch;
 import io.parquetry.connect.types.GroupType;
 import io.parquetry.connect.types.RowSchema;
 import io.parquetry.connect.types.Scalar;
@@ -16,14 +16,14 @@ import java.util.stream.Stream;
  * Where the parts of a Debezium change event lie in rows of one schema. An inferred schema may lack
  * any part and may serve other messages too, so each row is checked, not the schema.
  */
-public final class Envelope {
+public final class ChangeEvent {
   private final GroupType columns;
   private final int op;
   private final Image before;
   private final Image after;
   private final SourceBlock source;
 
-  public Envelope(RowSchema schema) {
+  public ChangeEvent(RowSchema schema) {
     columns = schema.columns();
     op = describes(schema) ? columns.indexOf("op") : -1;
     before = new Image(columns, "before");
@@ -74,13 +74,13 @@ public final class Envelope {
   }
 
   /** One item of a change event's metadata. */
-  public Cell show(Metadata item, Row row, Operation operation, Scratch scratch) {
+  public Cell show(Metadata item, Row row, Operation operation, CellBuffer buffer) {
     return switch (item) {
-      case TABLE_NAME -> scratch.show(Scalar.STRING, source.tableName(row));
-      case OPERATION_NAME -> scratch.show(Scalar.STRING, operation.name());
+      case TABLE_NAME -> buffer.show(Scalar.STRING, source.tableName(row));
+      case OPERATION_NAME -> buffer.show(Scalar.STRING, operation.name());
       case TIME_STAMP -> source.time(row);
-      case TXN_ID -> scratch.showAsText(source.transaction(row));
-      case UNAVAILABLE_COLUMNS -> scratch.show(Scalar.STRING, changed(row).unavailableColumns(row));
+      case TXN_ID -> buffer.showAsText(source.transaction(row));
+      case UNAVAILABLE_COLUMNS -> buffer.show(Scalar.STRING, changed(row).unavailableColumns(row));
     };
   }
 

@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A file that is being read, with its next row at hand so that files can be merged by it. */
-final class OpenFile implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(OpenFile.class);
+final class ActiveFile implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ActiveFile.class);
 
   private final WaitingFile file;
   private final SeekableByteChannel channel;
@@ -25,7 +25,7 @@ final class OpenFile implements AutoCloseable {
   private long counted;
   private boolean anySent;
 
-  private OpenFile(WaitingFile file, SeekableByteChannel channel, RowSettings settings) {
+  private ActiveFile(WaitingFile file, SeekableByteChannel channel, RowSettings settings) {
     this.file = file;
     this.channel = channel;
     ParquetFile parquet = new ParquetFile(channel, file.file().length());
@@ -39,7 +39,7 @@ final class OpenFile implements AutoCloseable {
   }
 
   /** Reads the footer. Throws as {@link FileRows} does. */
-  static OpenFile open(Store store, WaitingFile file, RowSettings settings) {
+  static ActiveFile open(Store store, WaitingFile file, RowSettings settings) {
     SeekableByteChannel channel;
     try {
       channel = store.open(file.file());
@@ -47,7 +47,7 @@ final class OpenFile implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     try {
-      return new OpenFile(file, channel, settings);
+      return new ActiveFile(file, channel, settings);
     } catch (RuntimeException e) {
       close(channel);
       throw e;

@@ -19,8 +19,8 @@ import org.slf4j.LoggerFactory;
  * The files being read: one, except in a restore whose files overlap and have an {@code offset}
  * member. Those are merged by it. All open files are of one lane.
  */
-final class OpenFiles implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(OpenFiles.class);
+final class ActiveFiles implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ActiveFiles.class);
   private static final int MAX_FILES = 256;
   private static final long MAX_BUFFER_BYTES = 128 << 20;
 
@@ -30,11 +30,11 @@ final class OpenFiles implements AutoCloseable {
   private final TaskMetrics metrics;
   private final InstantSource clock;
   private final Consumer<Outgoing> reports;
-  private final PriorityQueue<OpenFile> open =
+  private final PriorityQueue<ActiveFile> open =
       new PriorityQueue<>(Comparator.comparingLong(file -> file.row().origin().offset()));
   private boolean warnedOfOrder;
 
-  OpenFiles(
+  ActiveFiles(
       SourceSettings settings,
       Store store,
       FileQueue queue,
@@ -50,34 +50,34 @@ final class OpenFiles implements AutoCloseable {
   }
 
   /** The file whose row is next, as far as the open files tell. */
-  @Nullable OpenFile current() {
+  @Nullable ActiveFile current() {
     return open.peek();
   }
 
   /** Opens the next waiting file if it may hold the next row, and returns whether it tried to. */
   boolean openNext() {
     WaitingFile next = queue.peek();
-    OpenFile current = open.peek();
+    ActiveFile current = open.peek();
     if (next == null || (current != null && !mayComeBefore(next, current))) {
       return false;
     }
     queue.take();
     try {
-      advance(OpenFile.open(store, next, settings.rows()));
+      advance(ActiveFile.open(store, next, settings.rows()));
     } catch (UncheckedIOException | UnreadableFileException e) {
       fail(next, e);
     }
     return true;
   }
 
-  private boolean mayComeBefore(WaitingFile next, OpenFile current) {
+  private boolean mayComeBefore(WaitingFile next, ActiveFile current) {
     if (next.startOffset() > current.row().origin().offset()
         || !next.lane().equals(current.lane())) {
       return false;
     }
     boolean hasRoom =
         open.size() < MAX_FILES
-            && open.stream().mapToLong(OpenFile::bufferBytes).sum() < MAX_BUFFER_BYTES;
+            && open.stream().mapToLong(ActiveFile::bufferBytes).sum() < MAX_BUFFER_BYTES;
     if (!hasRoom && !warnedOfOrder) {
       warnedOfOrder = true;
       LOG.warn(
@@ -92,7 +92,7 @@ final class OpenFiles implements AutoCloseable {
     advance(open.remove());
   }
 
-  private void advance(OpenFile file) {
+  private void advance(ActiveFile file) {
     try {
       if (file.advance()) {
         open.add(file);
@@ -140,13 +140,13 @@ final class OpenFiles implements AutoCloseable {
   }
 
   long remainingRows() {
-    return open.stream().mapToLong(OpenFile::remaining).sum();
+    return open.stream().mapToLong(ActiveFile::remaining).sum();
   }
 
   /** Closes all files. A later listing finds them where they were left. */
   @Override
   public void close() {
-    for (OpenFile file : open) {
+    for (ActiveFile file : open) {
       file.close();
       queue.remember(file.state());
     }

@@ -9,7 +9,7 @@ import io.parquetry.connect.types.Scalar;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a picker's own values, which lie in no row, a vector to be shown in. */
-public final class Scratch {
+public final class CellBuffer {
   private final Cell cell = new Cell();
   private final IntVector ints = new IntVector(new Meter());
   private final LongVector longs = new LongVector(new Meter());

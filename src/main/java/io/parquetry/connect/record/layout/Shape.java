@@ -1,6 +1,7 @@
-package io.parquetry.connect.record;
+package io.parquetry.connect.record.layout;
 
 import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.record.Row;
 import io.parquetry.connect.types.FileSchema;
 import org.apache.kafka.connect.sink.SinkRecord;
 
