@@ -37,7 +37,7 @@ public final class Jdks {
   }
 
   /** Such as 17, or 0 if the directory holds no JDK. */
-  private static int release(Path home) {
+  public static int release(Path home) {
     Path file = home.resolve("release");
     if (!Files.isRegularFile(file) || !Files.isExecutable(home.resolve("bin/java"))) {
       return 0;

@@ -36,7 +36,8 @@ public final class WorkerBuilder {
 
   /** The jars of a stock worker of that Kafka release. */
   public static ClassPath classPath(String kafkaVersion) {
-    return ClassPath.of("kafka-worker", Map.of("kafka.version", kafkaVersion));
+    return ClassPath.of(
+        "kafka-worker", Map.of("kafka.version", kafkaVersion, "logging", logging(kafkaVersion)));
   }
 
   public WorkerBuilder kafka(String version) {
@@ -103,9 +104,7 @@ public final class WorkerBuilder {
     all.putAll(settings);
     Path config = PropertyFiles.write(directory.resolve("worker.properties"), all);
     List<String> command =
-        jvm.with(
-                "-Dlog4j2.configurationFile="
-                    + Project.path("src/tools/resources/stack/worker-log4j2.properties").toUri())
+        jvm.with(logSettings(), Jmx.HOST_FLAG)
             .command(
                 classPath(kafkaVersion),
                 "org.apache.kafka.connect.cli."
@@ -116,6 +115,17 @@ public final class WorkerBuilder {
     Map<String, String> variables = Map.copyOf(environment);
     return new Worker(
         () -> ChildProcess.start("worker", directory, command, variables), new ConnectClient(url));
+  }
+
+  /** The logging library that a release ships with. */
+  private static String logging(String kafkaVersion) {
+    return kafkaVersion.startsWith("3.") ? "reload4j" : "log4j2";
+  }
+
+  private String logSettings() {
+    String library = logging(kafkaVersion);
+    return (library.equals("reload4j") ? "-Dlog4j.configuration=" : "-Dlog4j2.configurationFile=")
+        + Project.path("src/tools/resources/stack/worker-" + library + ".properties").toUri();
   }
 
   private Path install(Path directory) throws IOException {
