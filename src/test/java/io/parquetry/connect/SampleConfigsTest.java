@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -59,6 +60,18 @@ class SampleConfigsTest {
     if (!CONVERTERS_WITHOUT_SCHEMAS.contains(config.get("value.converter"))) {
       assertThat(config).containsEntry("value.converter.replace.null.with.default", "false");
     }
+  }
+
+  /** Connect's default of three replicas fails the task on a smaller cluster. */
+  @Test
+  void aDeadLetterQueueTakesTheBrokersNumberOfReplicas() {
+    assertThat(sinkSamples().map(file -> SampleConfig.read(file).config()))
+        .filteredOn(config -> config.containsKey("errors.deadletterqueue.topic.name"))
+        .isNotEmpty()
+        .allSatisfy(
+            config ->
+                assertThat(config)
+                    .containsEntry("errors.deadletterqueue.topic.replication.factor", "-1"));
   }
 
   private static boolean isSink(Map<String, String> config) {
