@@ -41,5 +41,7 @@ class OptionsTest {
         .hasMessageContainingAll("--kep", "--keep");
     assertThatThrownBy(() -> Options.parse(List.of("a.csv", "b.csv"), directory))
         .hasMessageContaining("one file");
+    assertThatThrownBy(() -> Options.parse(List.of("storage.url=/lake"), directory))
+        .hasMessageContaining("target/quickstart");
   }
 }

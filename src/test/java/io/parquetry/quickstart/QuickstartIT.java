@@ -71,6 +71,14 @@ class QuickstartIT {
   }
 
   @Test
+  void aJsonFileOfManyLinesIsOneMessage() throws IOException, SQLException {
+    String shown =
+        tour("people.json", "[\n  {\"who\": \"Zoë\"},\n  {\"who\":\n \"Ada\"}\n]\n", Map.of());
+
+    assertThat(shown).contains("Rows: 2", "Zoë", "Ada").doesNotContain("dead-letter");
+  }
+
+  @Test
   void settingsFromTheCommandLineReachTheConnector() throws IOException, SQLException {
     String shown =
         tour("cities.csv", "\uFEFFcity;size\r\nKöln;3\r\n", Map.of("csv.delimiter", ";"));

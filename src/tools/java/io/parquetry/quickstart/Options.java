@@ -47,6 +47,10 @@ record Options(boolean help, boolean keep, Optional<Path> file, Map<String, Stri
         throw new UsageException("Give one file at a time.\n\n" + USAGE);
       }
     }
+    if (settings.containsKey("storage.url")) {
+      throw new UsageException(
+          "Leave out storage.url: the quickstart writes under target/quickstart/.");
+    }
     return new Options(help, keep, Optional.ofNullable(file), settings);
   }
 }

@@ -67,8 +67,10 @@ final class Samples {
             .stream()
             .map(event -> new Message(bytes(event.get("key")), bytes(event.get("value"))))
             .toList();
+    // The others are the tombstones that follow deletes, which give no row.
+    long events = messages.stream().filter(message -> message.value() != null).count();
     return new Pipeline(
-        messages.size() + " Debezium change events from PostgreSQL, as rows of their table",
+        events + " Debezium change events from PostgreSQL, as rows of their table",
         "quickstart-changes.json",
         Map.of(),
         messages);
