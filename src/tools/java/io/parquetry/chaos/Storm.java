@@ -4,6 +4,7 @@ import io.parquetry.stack.Broker;
 import io.parquetry.stack.Wait;
 import io.parquetry.stack.Worker;
 import java.io.PrintStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,9 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * Injects one fault after another under load. A fault counts for a store only if it met one of its
@@ -38,7 +36,7 @@ final class Storm {
   private final Random random;
   private final PrintStream out;
   private final Map<Lake, Map<Fault, Integer>> struck = new LinkedHashMap<>();
-  private final Map<Lake, Integer> failures = new HashMap<>();
+  private final Progress progress;
 
   Storm(Broker broker, Cluster cluster, List<Lake> lakes, Random random, PrintStream out) {
     this.broker = broker;
@@ -46,6 +44,7 @@ final class Storm {
     this.lakes = lakes;
     this.random = random;
     this.out = out;
+    progress = new Progress(broker, cluster, lakes, out);
     lakes.forEach(lake -> struck.put(lake, new EnumMap<>(Fault.class)));
   }
 
@@ -54,24 +53,22 @@ final class Storm {
     long sent;
     try (Load load = new Load(broker)) {
       lakes.forEach(this::createConnector);
-      awaitCommits();
+      progress.awaitCommits();
       long start = System.nanoTime();
       for (int round = 1;
           struck.values().stream().anyMatch(counts -> Tally.total(counts) < faults);
           round++) {
         String what = strike(round);
-        awaitCommits();
+        progress.awaitCommits();
         out.printf(
             "%4d s  %3d  %s%n",
             TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start), round, what);
       }
       sent = load.finish();
     }
-    for (Lake lake : lakes) {
-      await(lake, "the last commit", () -> committed(lake) == sent);
-    }
+    progress.awaitAll(sent);
     return lakes.stream()
-        .map(lake -> Tally.count(lake, struck.get(lake), failures.getOrDefault(lake, 0), sent))
+        .map(lake -> Tally.count(lake, struck.get(lake), progress.failedTasks(lake), sent))
         .toList();
   }
 
@@ -143,61 +140,7 @@ final class Storm {
     return fault.name().toLowerCase(Locale.ROOT) + " " + met.stream().map(Lake::name).toList();
   }
 
-  private void awaitCommits() {
-    Map<Lake, Map<TopicPartition, Long>> before =
-        lakes.stream().collect(Collectors.toMap(lake -> lake, this::offsets));
-    before.forEach(
-        (lake, old) -> await(lake, "a commit in each partition", () -> hasPassed(lake, old)));
-  }
-
-  /** A task that fails spoils the run, but is restarted so that the rows can still be counted. */
-  private void await(Lake lake, String what, BooleanSupplier condition) {
-    Wait.until(
-        what + " of " + lake.connector(),
-        () -> {
-          if (condition.getAsBoolean()) {
-            return true;
-          }
-          cluster
-              .rest()
-              .failure(lake.connector())
-              .ifPresent(
-                  trace -> {
-                    out.println("A task of " + lake.connector() + " has failed: " + trace);
-                    failures.merge(lake, 1, Integer::sum);
-                    cluster
-                        .rest()
-                        .require(
-                            "POST",
-                            "/connectors/"
-                                + lake.connector()
-                                + "/restart?includeTasks=true&onlyFailed=true",
-                            null);
-                  });
-          return false;
-        });
-  }
-
-  private boolean hasPassed(Lake lake, Map<TopicPartition, Long> old) {
-    return offsets(lake).entrySet().stream()
-            .filter(now -> now.getValue() > old.getOrDefault(now.getKey(), 0L))
-            .count()
-        == Load.PARTITIONS;
-  }
-
-  private long committed(Lake lake) {
-    return offsets(lake).values().stream().mapToLong(Long::longValue).sum();
-  }
-
-  private Map<TopicPartition, Long> offsets(Lake lake) {
-    return broker.committedOffsets("connect-" + lake.connector());
-  }
-
   private static void sleep(long millis) {
-    Wait.on(
-        () -> {
-          Thread.sleep(millis);
-          return true;
-        });
+    Wait.sleep(Duration.ofMillis(millis));
   }
 }

@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -68,22 +70,10 @@ public final class Broker implements AutoCloseable {
   public void createTopic(String topic, int partitions) {
     Wait.on(
         () -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get());
-    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
-    for (int partition = 0; partition < partitions; partition++) {
-      ends.put(new TopicPartition(topic, partition), OffsetSpec.latest());
-    }
+    Map<TopicPartition, OffsetSpec> ends = ends(topic, partitions);
     Wait.until(
         "the partitions of " + topic,
-        () ->
-            Wait.on(
-                () ->
-                    admin
-                        .listOffsets(ends)
-                        .all()
-                        .toCompletionStage()
-                        .handle((found, failure) -> failure == null)
-                        .toCompletableFuture()
-                        .get()));
+        () -> Wait.unlessFailed(admin.listOffsets(ends).all()).isPresent());
   }
 
   /** Sends the records, and returns once the broker has them all. */
@@ -131,27 +121,19 @@ public final class Broker implements AutoCloseable {
     return records;
   }
 
-  /** The offsets that a consumer group has committed. A sink's group is {@code connect-NAME}. */
-  public Map<TopicPartition, Long> committedOffsets(String group) {
+  public Map<TopicPartition, Long> endOffsets(String topic) {
+    Map<TopicPartition, OffsetSpec> ends = ends(topic, producer.partitionsFor(topic).size());
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    Wait.on(() -> admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get())
-        .forEach((partition, committed) -> offsets.put(partition, committed.offset()));
+    Wait.on(() -> admin.listOffsets(ends).all().get())
+        .forEach((partition, end) -> offsets.put(partition, end.offset()));
     return offsets;
   }
 
-  /**
-   * Whether the group has committed the end offset of every partition of the topic that holds
-   * records.
-   */
+  /** Whether the group has committed all of the topic. A sink's group is {@code connect-NAME}. */
   public boolean hasCaughtUp(String group, String topic) {
-    Map<TopicPartition, Long> committed = committedOffsets(group);
-    Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
-    producer
-        .partitionsFor(topic)
-        .forEach(
-            info -> latest.put(new TopicPartition(topic, info.partition()), OffsetSpec.latest()));
-    return Wait.on(() -> admin.listOffsets(latest).all().get()).entrySet().stream()
-        .allMatch(end -> committed.getOrDefault(end.getKey(), 0L) >= end.getValue().offset());
+    Map<TopicPartition, Long> committed = new ConsumerGroup(admin, group).offsets();
+    return endOffsets(topic).entrySet().stream()
+        .allMatch(end -> committed.getOrDefault(end.getKey(), 0L) >= end.getValue());
   }
 
   /** A producer with settings of its own, such as a transactional id. The caller closes it. */
@@ -166,6 +148,12 @@ public final class Broker implements AutoCloseable {
     producer.close(Duration.ZERO);
     admin.close(Duration.ZERO);
     stop.run();
+  }
+
+  private static Map<TopicPartition, OffsetSpec> ends(String topic, int partitions) {
+    return IntStream.range(0, partitions)
+        .mapToObj(partition -> new TopicPartition(topic, partition))
+        .collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest()));
   }
 
   private Consumer<byte[], byte[]> newConsumer() {

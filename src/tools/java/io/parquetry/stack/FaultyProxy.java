@@ -90,11 +90,7 @@ public final class FaultyProxy implements AutoCloseable {
           server,
           () -> {
             if (answered.getAndSet(false)) {
-              Wait.on(
-                  () -> {
-                    Thread.sleep(latency.toMillis());
-                    return true;
-                  });
+              Wait.sleep(latency);
             }
           });
     } catch (IOException serverIsDown) {

@@ -3,8 +3,10 @@ package io.parquetry.stack;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.KafkaFuture;
 
 /** Blocking calls without checked exceptions, for code that can only give up when one fails. */
 public final class Wait {
@@ -23,12 +25,26 @@ public final class Wait {
       if (System.nanoTime() - start > limit.toNanos()) {
         throw new IllegalStateException("Waited " + limit.toSeconds() + " s in vain for " + what);
       }
-      on(
-          () -> {
-            Thread.sleep(100);
-            return true;
-          });
+      sleep(Duration.ofMillis(100));
     }
+  }
+
+  /** For a span that is itself the point, such as an outage's. To wait for an event, use until. */
+  public static void sleep(Duration span) {
+    on(
+        () -> {
+          Thread.sleep(span.toMillis());
+          return true;
+        });
+  }
+
+  /** The answer to a request of the broker, or nothing if it was an error. */
+  static <T> Optional<T> unlessFailed(KafkaFuture<T> answer) {
+    return answer
+        .toCompletionStage()
+        .handle((value, failure) -> Optional.ofNullable(value))
+        .toCompletableFuture()
+        .join();
   }
 
   /** The result of a blocking call. */

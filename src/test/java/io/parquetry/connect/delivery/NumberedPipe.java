@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.parquetry.connect.testing.DuckDb;
 import io.parquetry.stack.Broker;
 import io.parquetry.stack.ConnectClient;
+import io.parquetry.stack.ConsumerGroup;
 import io.parquetry.stack.FileTrees;
 import io.parquetry.stack.Messages;
 import io.parquetry.stack.SharedStack;
@@ -69,15 +70,12 @@ final class NumberedPipe implements AutoCloseable {
     sent += count;
   }
 
-  /** The sum of the group's offsets. */
-  long committed() {
-    return broker.committedOffsets("connect-" + name).values().stream()
-        .mapToLong(Long::longValue)
-        .sum();
+  ConsumerGroup group() {
+    return ConsumerGroup.ofSink(broker, name);
   }
 
   void awaitCommitted(long offsets) {
-    rest.await(name, offsets + " committed offsets", () -> committed() == offsets);
+    rest.await(name, offsets + " committed offsets", () -> group().sumOfOffsets() == offsets);
   }
 
   void awaitFiles() {
@@ -102,9 +100,7 @@ final class NumberedPipe implements AutoCloseable {
         "the offsets to change",
         () -> rest.call(method, "/connectors/" + name + "/offsets", body).isSuccess());
     rest.require("PUT", "/connectors/" + name + "/resume", null);
-    // An old failure may be shown until the new task runs.
-    Wait.until(
-        "the task to run", () -> rest.status(name).at("/tasks/0/state").asText().equals("RUNNING"));
+    rest.awaitState(name, "RUNNING");
   }
 
   String awaitFailure() {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.parquetry.chaos.LocalMount;
-import io.parquetry.stack.Broker;
 import io.parquetry.stack.FileTrees;
 import io.parquetry.stack.Messages;
 import io.parquetry.stack.SharedStack;
@@ -15,11 +14,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.common.TopicPartition;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -132,7 +128,8 @@ class OperationsIT {
         aborting.send(pipe.record(100)).get();
         aborting.abortTransaction();
         long marked = 3L * round - 1;
-        Wait.until("the abort marker", () -> endOffset(pipe.broker, "ops-gaps") == marked);
+        Wait.until(
+            "the abort marker", () -> pipe.broker.endOffsets("ops-gaps").containsValue(marked));
         pipe.send(1);
         pipe.awaitCommitted(3L * round);
       }
@@ -150,15 +147,16 @@ class OperationsIT {
           "storage.url", mount.path().toString(), "consumer.override.max.poll.interval.ms", "1500");
       pipe.send(10);
       pipe.awaitCommitted(10);
-      List<String> members = members(pipe.broker, "connect-ops-outage");
+      List<String> members = pipe.group().membersAtWork();
 
       mount.setDown(true);
       pipe.send(1000);
-      Awaitility.await().during(Duration.ofSeconds(4)).until(() -> pipe.committed() == 10);
+      Wait.sleep(Duration.ofSeconds(4));
+      assertThat(pipe.group().sumOfOffsets()).isEqualTo(10);
       mount.setDown(false);
 
       pipe.awaitCommitted(1010);
-      assertThat(members(pipe.broker, "connect-ops-outage")).hasSize(1).isEqualTo(members);
+      assertThat(pipe.group().membersAtWork()).hasSize(1).isEqualTo(members);
       Files.delete(mount.path());
       pipe.assertEachRecordLandsOnce();
     }
@@ -166,26 +164,5 @@ class OperationsIT {
 
   private NumberedPipe pipe(String name, int partitions) {
     return new NumberedPipe(SharedStack.worker(), name, partitions, directory);
-  }
-
-  private static long endOffset(Broker broker, String topic) {
-    TopicPartition partition = new TopicPartition(topic, 0);
-    return Wait.on(
-            () ->
-                broker
-                    .admin()
-                    .listOffsets(Map.of(partition, OffsetSpec.latest()))
-                    .partitionResult(partition)
-                    .get())
-        .offset();
-  }
-
-  private static List<String> members(Broker broker, String group) {
-    return Wait.on(() -> broker.admin().describeConsumerGroups(List.of(group)).all().get())
-        .get(group)
-        .members()
-        .stream()
-        .map(member -> member.consumerId())
-        .toList();
   }
 }

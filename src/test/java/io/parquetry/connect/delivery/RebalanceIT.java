@@ -2,7 +2,6 @@ package io.parquetry.connect.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parquetry.stack.Broker;
 import io.parquetry.stack.FileTrees;
 import io.parquetry.stack.SharedStack;
 import io.parquetry.stack.Wait;
@@ -62,7 +61,8 @@ class RebalanceIT {
                 "two members at work",
                 () -> {
                   pipe.send(40);
-                  return membersAtWork(pipe.broker, connector) == 2;
+                  return pipe.group().sumOfOffsets() > 0
+                      && pipe.group().membersAtWork().size() == 2;
                 });
         pipe.send(40);
         worker
@@ -90,12 +90,16 @@ class RebalanceIT {
       Wait.until(
           "the first claim",
           () -> Files.exists(other.resolve("_connect/killed-fresh/killed-fresh/0/log")));
-      busy.send(20_000);
+      busy.send(10_000);
       busy.configure("rollover.records", "100");
       busy.awaitFiles();
+      // However fast the first half has landed, the kill comes in the middle of work.
+      busy.send(10_000);
 
       worker.process().kill();
-      assertThat(busy.committed()).as("offsets committed at the kill").isLessThan(20_000);
+      assertThat(busy.group().sumOfOffsets())
+          .as("offsets committed at the kill")
+          .isLessThan(20_000);
       assertThat(FileTrees.dataFiles(other)).isEmpty();
       // DuckDB would refuse a partial file.
       assertThat(busy.ids()).isNotEmpty().doesNotHaveDuplicates();
@@ -107,18 +111,5 @@ class RebalanceIT {
       assertThat(FileTrees.files(directory))
           .noneMatch(file -> file.getParent().endsWith("staging"));
     }
-  }
-
-  private static long membersAtWork(Broker broker, String connector) {
-    String group = "connect-" + connector;
-    if (broker.committedOffsets(group).isEmpty()) {
-      return 0;
-    }
-    return Wait.on(() -> broker.admin().describeConsumerGroups(List.of(group)).all().get())
-        .get(group)
-        .members()
-        .stream()
-        .filter(member -> !member.assignment().topicPartitions().isEmpty())
-        .count();
   }
 }
