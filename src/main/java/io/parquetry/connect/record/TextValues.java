@@ -13,7 +13,7 @@ import io.parquetry.connect.types.DecimalType;
 import io.parquetry.connect.types.ListType;
 import io.parquetry.connect.types.MapType;
 import io.parquetry.connect.types.Scalar;
-import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -23,14 +23,12 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Base64;
-import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Reads text into a column of a declared type: exactly, or the record is bad. */
 public final class TextValues {
   private static final Pattern WHOLE = Pattern.compile("[-+]?\\d{1,19}");
-  private static final Pattern NOT_FINITE = Pattern.compile("NaN|[-+]?Infinity");
-  private static final int MAX_NUMBER_LENGTH = 1000;
+
   private static final long NANOS = 1_000_000_000;
 
   private final TimeSettings time;
@@ -45,8 +43,13 @@ public final class TextValues {
       if (type instanceof Scalar scalar) {
         setScalar(scalar, vector, slot, text);
       } else {
-        Decimals.set(type, vector, slot, number(text));
+        Decimals.set(type, vector, slot, NumberText.exact(text));
       }
+    } catch (NumberFormatException e) {
+      throw new BadRecordException(
+          "the value does not fit "
+              + describe(type)
+              + ": it is not a plain number such as -1234.5. If it has separators or a unit, or is a word such as n/a, read it as text and clean it with column.<name>.replace.");
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw misfit(type);
     }
@@ -83,12 +86,15 @@ public final class TextValues {
   private void setScalar(Scalar type, Vector vector, int slot, String text) {
     switch (type) {
       case BOOLEAN -> ((IntVector) vector).set(slot, flag(text));
-      case INT8, INT16, INT32, INT64 -> setWhole(type, vector, slot, whole(text));
+      case INT8, INT16, INT32, INT64 ->
+          setWhole(type, vector, slot, NumberText.exact(text).longValueExact());
       case FLOAT ->
-          ((IntVector) vector).set(slot, Float.floatToRawIntBits((float) floating(text, true)));
+          ((IntVector) vector)
+              .set(slot, Float.floatToRawIntBits((float) NumberText.floating(text, true)));
       case DOUBLE ->
-          ((LongVector) vector).set(slot, Double.doubleToRawLongBits(floating(text, false)));
-      case DECIMAL_TEXT -> Decimals.set(type, vector, slot, number(text));
+          ((LongVector) vector)
+              .set(slot, Double.doubleToRawLongBits(NumberText.floating(text, false)));
+      case DECIMAL_TEXT -> Decimals.set(type, vector, slot, NumberText.exact(text));
       case BYTES -> ((BytesVector) vector).set(slot, Base64.getDecoder().decode(text));
       case DATE,
           TIME_MILLIS,
@@ -106,46 +112,11 @@ public final class TextValues {
   }
 
   private static int flag(String text) {
-    return switch (text.strip().toLowerCase(Locale.ROOT)) {
-      case "true", "t", "yes", "1" -> 1;
-      case "false", "f", "no", "0" -> 0;
-      default -> throw new IllegalArgumentException();
-    };
-  }
-
-  private static long whole(String text) {
-    return number(text).longValueExact();
-  }
-
-  private static BigDecimal number(String text) {
-    if (text.length() > MAX_NUMBER_LENGTH) {
-      throw new NumberFormatException();
+    Boolean flag = NumberText.flag(text);
+    if (flag == null) {
+      throw new IllegalArgumentException();
     }
-    return new BigDecimal(text.strip());
-  }
-
-  /**
-   * A fraction becomes the nearest value, as in any parser. A whole number must be that value, or
-   * the shortest way to write it.
-   */
-  private static double floating(String text, boolean single) {
-    String digits = text.strip();
-    if (NOT_FINITE.matcher(digits).matches()) {
-      return Double.parseDouble(digits);
-    }
-    BigDecimal written = number(digits);
-    double value = single ? Float.parseFloat(digits) : Double.parseDouble(digits);
-    if (Double.isInfinite(value) || (value == 0 && written.signum() != 0)) {
-      throw new ArithmeticException();
-    }
-    if (written.scale() == 0 && digits.chars().noneMatch(c -> c == '.' || c == 'e' || c == 'E')) {
-      BigDecimal shortest =
-          new BigDecimal(single ? Float.toString((float) value) : Double.toString(value));
-      if (written.compareTo(new BigDecimal(value)) != 0 && written.compareTo(shortest) != 0) {
-        throw new ArithmeticException();
-      }
-    }
-    return value;
+    return flag ? 1 : 0;
   }
 
   private long temporal(Scalar type, String text) {
@@ -156,7 +127,7 @@ public final class TextValues {
         throw new BadRecordException(
             "the date is a plain number, which may count days from 1970 or, as in a spreadsheet, from 1900. Write it as 2024-01-31.");
       }
-      return Long.parseLong(text);
+      return new BigInteger(text).longValueExact();
     } else if (timeOfDay) {
       return count(
           type, 0, LocalTime.parse(text.indexOf(':') == 1 ? "0" + text : text).toNanoOfDay());

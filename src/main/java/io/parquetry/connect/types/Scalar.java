@@ -65,6 +65,11 @@ public enum Scalar implements ColumnType {
     return this == TIME_MILLIS || this == TIME_MICROS || this == TIME_NANOS;
   }
 
+  /** Whether this counts from 1970, in UTC or in no zone. */
+  public boolean isTimestamp() {
+    return ticksPerSecond() > 0 && !isTimeOfDay();
+  }
+
   public boolean isInstant() {
     return this == INSTANT_MILLIS || this == INSTANT_MICROS || this == INSTANT_NANOS;
   }

@@ -397,6 +397,15 @@ class ChangeEventsTest extends SinkCase {
     assertThat(bad()).singleElement().asString().contains("heartbeat");
   }
 
+  @Test
+  void columnsKeepsAllOfRescuedIfItListsIt() {
+    start("format.as=table", "input.format=json", "columns=id,_rescued");
+    sink.putText(
+        "{\"op\":\"c\",\"after\":{\"id\":1,\"n\":1}}",
+        "{\"op\":\"c\",\"after\":{\"id\":2,\"n\":\"two\"}}");
+    assertThat(select("_rescued")).containsExactly("null", "{\"after.n\":\"two\"}");
+  }
+
   @ParameterizedTest
   @CsvSource(
       quoteCharacter = '"',

@@ -54,7 +54,7 @@ public final class Conversions {
 
   /** The same for a column of a database's table, whose timestamps may be infinite. */
   public static Conversion ofTableColumn(ColumnType from, ColumnType to) {
-    return from.equals(to) && TimeConversions.isTimestamp(from)
+    return from.equals(to) && from instanceof Scalar scalar && scalar.isTimestamp()
         ? TimeConversions::copyInfinite
         : between(from, to);
   }

@@ -5,7 +5,6 @@ import io.parquetry.connect.buffer.LongVector;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.Numbers;
 import io.parquetry.connect.types.BadRecordException;
-import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.Scalar;
 
 /** Conversions of dates and times, with the losses that the type tables name and no others. */
@@ -25,10 +24,6 @@ final class TimeConversions {
         throw Conversions.unfit(to);
       }
     };
-  }
-
-  static boolean isTimestamp(ColumnType type) {
-    return type instanceof Scalar scalar && scalar.ticksPerSecond() > 0 && !scalar.isTimeOfDay();
   }
 
   /**

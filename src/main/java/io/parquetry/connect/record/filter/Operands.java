@@ -6,6 +6,7 @@ import io.parquetry.connect.buffer.Meter;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.Cell;
 import io.parquetry.connect.record.CellText;
+import io.parquetry.connect.record.NumberText;
 import io.parquetry.connect.record.Numbers;
 import io.parquetry.connect.record.time.TimeParser;
 import io.parquetry.connect.record.time.TimeSettings;
@@ -18,7 +19,6 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalTime;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Text that meets another type is read as that type, and blank text is then null.
  */
 public final class Operands {
-  private static final int MAX_NUMBER_LENGTH = 1000;
+
   private static final int REMEMBERED_TIMES = 64;
 
   private final TimeParser times;
@@ -124,10 +124,7 @@ public final class Operands {
       return null;
     }
     try {
-      return new BigDecimal(
-          value instanceof String digits && digits.length() <= MAX_NUMBER_LENGTH
-              ? digits.strip()
-              : "");
+      return NumberText.exact(value instanceof String digits ? digits : "");
     } catch (NumberFormatException e) {
       throw mismatch("a number");
     }
@@ -137,11 +134,11 @@ public final class Operands {
     if (value instanceof Boolean flag) {
       return flag;
     }
-    return switch (text(value).strip().toLowerCase(Locale.ROOT)) {
-      case "true", "1" -> true;
-      case "false", "0" -> false;
-      default -> throw mismatch("true or false");
-    };
+    Boolean spelled = NumberText.flag(text(value));
+    if (spelled == null) {
+      throw mismatch("true or false");
+    }
+    return spelled;
   }
 
   static String text(Object value) {
@@ -156,7 +153,7 @@ public final class Operands {
     }
   }
 
-  private static boolean isBlank(Object value) {
+  static boolean isBlank(Object value) {
     return value instanceof String text && text.isBlank();
   }
 

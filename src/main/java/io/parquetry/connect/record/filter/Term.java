@@ -17,7 +17,7 @@ interface Term {
   /** True, false, or null for unknown. */
   default @Nullable Boolean test(FilterScope scope) {
     Object value = evaluate(scope);
-    return value == null ? null : Operands.truth(value);
+    return (value == null || Operands.isBlank(value)) ? null : Operands.truth(value);
   }
 
   default Term map(Function<Object, @Nullable Object> function) {
@@ -28,7 +28,12 @@ interface Term {
   }
 
   default Term negatedIf(boolean not) {
-    return not ? map(value -> !Operands.truth(value)) : this;
+    return !not
+        ? this
+        : scope -> {
+          Boolean value = test(scope);
+          return value == null ? null : !value;
+        };
   }
 
   /** OR if true decides, AND if false does. */

@@ -8,6 +8,7 @@ import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.CellText;
 import io.parquetry.connect.record.JsonCheck;
+import io.parquetry.connect.record.Numbers;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.record.change.Placeholder;
 import io.parquetry.connect.record.time.TimeParser;
@@ -16,9 +17,11 @@ import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.ConnectSchemas;
+import io.parquetry.connect.types.DecimalType;
 import io.parquetry.connect.types.Layout;
 import io.parquetry.connect.types.ListType;
 import io.parquetry.connect.types.Scalar;
+import java.math.BigDecimal;
 import org.apache.kafka.connect.data.Schema;
 
 /** Compiles a column's trim, replacements and type, which act in that order. */
@@ -78,6 +81,15 @@ final class Cleaner {
     if (isTime(to) && isNeverBlank(from, rule)) {
       return (source, index, target, slot) -> setTime(from, source, index, target, slot);
     }
+    if ((from == Scalar.FLOAT || from == Scalar.DOUBLE)
+        && !rule.editsText()
+        && (to == Scalar.INT32
+            || to == Scalar.INT64
+            || to == Scalar.DOUBLE
+            || to instanceof DecimalType)) {
+      return (source, index, target, slot) ->
+          values.set(to, target, slot, digits(from, source, index));
+    }
     boolean mayBeUnavailable =
         changeEvents
             && from instanceof Scalar
@@ -91,6 +103,14 @@ final class Cleaner {
         set(to, rule.edit(text(from, source, index)), target, slot);
       }
     };
+  }
+
+  /** The shortest spelling of a large float ends in zeros that are not its digits. */
+  private static String digits(ColumnType floating, Vector vector, int index) {
+    double value = Numbers.floating(vector, index);
+    return Double.isFinite(value) && Math.abs(value) > (floating == Scalar.FLOAT ? 0x1p24 : 0x1p53)
+        ? new BigDecimal(value).toPlainString()
+        : CellText.of(floating, vector, index);
   }
 
   private static String text(ColumnType type, Vector vector, int index) {

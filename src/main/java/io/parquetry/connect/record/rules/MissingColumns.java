@@ -2,6 +2,7 @@ package io.parquetry.connect.record.rules;
 
 import io.parquetry.connect.record.ColumnPath;
 import io.parquetry.connect.record.Descent;
+import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.GroupType;
 import io.parquetry.connect.types.ListType;
@@ -25,6 +26,7 @@ final class MissingColumns {
   MissingColumns(RuleSettings settings, boolean changeEvents) {
     settings.columns().forEach(name -> unreported.add(List.of(name)));
     settings.rules().forEach(rule -> unreported.add(rule.path()));
+    unreported.remove(List.of(RescuedColumn.COLUMN.name()));
     this.changeEvents = changeEvents;
   }
 

@@ -24,8 +24,8 @@ final class RescuedValues {
   /** The columns, with a {@code _rescued} that holds only what belongs to them. */
   static List<Ruled> keep(List<Ruled> columns, RowSchema input, RuleTree tree) {
     int position = input.columns().indexOf(NAME);
-    boolean selects = !tree.kept().isEmpty() || !tree.field("after").kept().isEmpty();
-    if (input.lineage() == null || position < 0 || !selects || tree.kept().contains(NAME)) {
+    List<String> listed = tree.kept().isEmpty() ? tree.field("after").kept() : tree.kept();
+    if (input.lineage() == null || position < 0 || listed.isEmpty() || listed.contains(NAME)) {
       return columns;
     }
     List<Ruled> kept = new ArrayList<>(columns);

@@ -3,6 +3,7 @@ package io.parquetry.connect.record.rules;
 import io.parquetry.connect.record.filter.Filter;
 import io.parquetry.connect.record.time.TimeSettings;
 import io.parquetry.connect.types.ColumnType;
+import io.parquetry.connect.types.Scalar;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,6 +38,28 @@ public record RuleSettings(
         types.put(rule.path(), rule.type());
       }
     }
+    return types;
+  }
+
+  /**
+   * The same by the paths in a message. In a change event, a rule's path starts at either image,
+   * unless it names one.
+   */
+  public Map<List<String>, ColumnType> pinnedTypes(boolean changeEvents) {
+    Map<List<String>, ColumnType> types = new LinkedHashMap<>();
+    pinnedTypes()
+        .forEach(
+            (path, type) -> {
+              if (changeEvents) { // Debezium sends a JSON column as text, which a pin to JSON would
+                // put in quotes.
+                ColumnType read = type == Scalar.JSON ? Scalar.STRING : type;
+                RowJudge.IMAGES.forEach(
+                    image -> types.put(RowJudge.under(List.of(image), path), read));
+              }
+              if (!changeEvents || (path.size() > 1 && RowJudge.IMAGES.contains(path.get(0)))) {
+                types.put(path, type);
+              }
+            });
     return types;
   }
 

@@ -5,6 +5,7 @@ import io.parquetry.connect.buffer.Decimals;
 import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.LongVector;
 import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.Numbers;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.DecimalType;
@@ -57,11 +58,18 @@ public final class TimeParser {
   }
 
   /**
-   * The time exactly.
+   * The time exactly. PostgreSQL's infinite timestamps become the extremes.
    *
    * @throws BadRecordException if the value is no time, or has digits finer than microseconds
    */
   public long epochMicros(ColumnType type, Vector vector, int index) {
+    int infinity =
+        type instanceof Scalar scalar && scalar.isTimestamp()
+            ? Numbers.infinity(Numbers.whole(vector, index))
+            : 0;
+    if (infinity != 0) {
+      return infinity * Long.MAX_VALUE;
+    }
     read(type, vector, index);
     if (nano % (NANOS / MICROS) != 0) {
       throw new BadRecordException(
@@ -148,10 +156,7 @@ public final class TimeParser {
   }
 
   private @Nullable ZonedDateTime written(String text) {
-    // Eight digits may be a date. Other numbers are spared the cost of a failed parse.
-    if (settings.format() == null && text.length() != 8 && NUMBER.matcher(text).matches()) {
-      return null;
-    }
+
     TemporalAccessor parsed = TimeText.read(text, settings.format());
     return parsed == null ? null : TimeText.resolve(parsed, settings.zone());
   }

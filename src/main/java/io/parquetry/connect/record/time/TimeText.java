@@ -14,6 +14,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads dates and times from text: the user's pattern, and ISO-8601 as people write it. */
@@ -26,6 +27,13 @@ public final class TimeText {
           "H:mm[:ss]");
   private static final DateTimeFormatter BASIC =
       withTimeAndZone(builder().appendValue(ChronoField.YEAR, 4).appendPattern("MMdd"), "HHmm[ss]");
+
+  /**
+   * The plain digits that can be a date, or a date and a time to the second. Any others are an
+   * epoch number, many of which would also spell a time in some far year.
+   */
+  private static final Pattern DATE_DIGITS = Pattern.compile("\\d{8}|(19|20|21)\\d{12}(\\.\\d+)?");
+
   private static final int MAX_LENGTH = 200;
 
   private TimeText() {}
@@ -58,7 +66,7 @@ public final class TimeText {
       return null;
     }
     TemporalAccessor parsed = format == null ? null : parse(format, text);
-    if (parsed != null || text.length() < 8) {
+    if (parsed != null || text.length() < 8 || isEpochNumber(text)) {
       return parsed;
     }
     boolean basic = Character.isDigit(text.charAt(0)) && Character.isDigit(text.charAt(4));
@@ -74,6 +82,18 @@ public final class TimeText {
     }
     return ZonedDateTime.of(
         LocalDate.from(parsed), time == null ? LocalTime.MIDNIGHT : time, own == null ? zone : own);
+  }
+
+  private static boolean isEpochNumber(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if ((c < '0' || c > '9') && c != '.' && (c != '-' || i > 0)) {
+        return false;
+      }
+    }
+    int point = text.indexOf('.');
+    int digits = point < 0 ? text.length() : point;
+    return (digits != 8 && digits != 14) || !DATE_DIGITS.matcher(text).matches();
   }
 
   private static @Nullable TemporalAccessor parse(DateTimeFormatter format, String text) {

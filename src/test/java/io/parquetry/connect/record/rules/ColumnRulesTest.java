@@ -262,6 +262,19 @@ class ColumnRulesTest {
         .isEqualTo("{'w':1,'next':{'v':2,'next':null}}");
   }
 
+  @Test
+  void aLargeFloatKeepsItsOwnDigitsAsAWholeNumber() {
+    Schema schema =
+        SchemaBuilder.struct()
+            .field("f", Schema.FLOAT32_SCHEMA)
+            .field("d", Schema.FLOAT64_SCHEMA)
+            .build();
+    assertThat(
+            new RulesRig(schema, false, "column.f.type=int", "column.d.type=long")
+                .apply(new Struct(schema).put("f", 1.23456794E+9f).put("d", 0x1p60)))
+        .isEqualTo("{'f':1234567936,'d':1152921504606846976}");
+  }
+
   private static RulesRig orders(String... settings) {
     return new RulesRig(ORDER, false, settings);
   }

@@ -163,6 +163,16 @@ class FilterTest {
         .isNull();
   }
 
+  @Test
+  void textThatMeetsABooleanIsReadAsATypeRuleReadsIt() {
+    for (String condition : List.of("NOT country", "country = false")) {
+      RulesRig rig = new RulesRig(ROW, false, "filter=" + condition);
+      assertThat(Stream.of("No", "t", " "))
+          .filteredOn(text -> rig.apply(new Struct(ROW).put("id", 1).put("country", text)) != null)
+          .containsExactly("No");
+    }
+  }
+
   private static String pick(Random random, String... options) {
     return options[random.nextInt(options.length)];
   }

@@ -14,6 +14,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,7 +41,8 @@ class TimeParserTest {
       2024-07-05 | 2024-07-04T22:00:00Z
       20240305 | 2024-03-04T23:00:00Z
       20240305T101530Z | 2024-03-05T10:15:30Z
-      1709633730 | 2024-03-05T10:15:30Z
+      20240305101530 | 2024-03-05T09:15:30Z
+          1709633730 | 2024-03-05T10:15:30Z
       -0.5 | 1969-12-31T23:59:59.500Z
       """)
   void readsTextAsPeopleWriteIt(String text, Instant expected) {
@@ -100,6 +102,25 @@ class TimeParserTest {
     assertThat(parser.epochDay(Scalar.STRING, text("1970-01-04+05:00"), 0)).isEqualTo(3);
     assertThatThrownBy(() -> parser.epochDay(Scalar.INT64, number(5), 0))
         .hasMessageContaining("time of day");
+  }
+
+  @Test
+  void anInfiniteTimestampStaysInfiniteInAnyZoneAndUnit() {
+    for (Scalar type : List.of(Scalar.LOCAL_MILLIS, Scalar.LOCAL_MICROS, Scalar.LOCAL_NANOS)) {
+      assertThat(berlin.epochMicros(type, number(9223372036825200000L), 0))
+          .isEqualTo(Long.MAX_VALUE);
+      assertThat(berlin.epochMicros(type, number(-9223372036832400000L), 0))
+          .isEqualTo(-Long.MAX_VALUE);
+    }
+  }
+
+  @Test
+  void aPatternForOtherTextLeavesEpochNumbersAlone() {
+    TimeParser parser =
+        new TimeParser(
+            new TimeSettings(TimeText.pattern("dd.MM.yyyy"), ChronoUnit.MILLIS, ZoneOffset.UTC));
+    assertThat(parser.epochMillis(Scalar.STRING, text("631011110000"), 0))
+        .isEqualTo(631_011_110_000L);
   }
 
   @ParameterizedTest
