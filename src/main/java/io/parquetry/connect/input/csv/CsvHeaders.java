@@ -67,10 +67,23 @@ final class CsvHeaders {
                 + " looks like a header, but does not have exactly the configured columns. Bring csv.columns or input.schema in line with it.");
       } else if (names.size() > 1 || width == 1) {
         // Only a line of one field can be a title.
+        refuseLateHeader(lines.subList(i + 1, lines.size()), table, width);
         break;
       }
     }
     return headerless;
+  }
+
+  /** The lines above it may be rows or a larger heading, and text columns would take either. */
+  private static void refuseLateHeader(List<CsvLine> lines, CsvTable table, int width) {
+    for (CsvLine line : lines) {
+      if (width > 1 && line.width() == width && table.order(line.names()) != null) {
+        throw new BadRecordException(
+            "line "
+                + line.number()
+                + " is the header, but a line above it has several fields and so is no title. Remove what stands above the header.");
+      }
+    }
   }
 
   private static boolean hasRequired(CsvTable table, int[] order) {

@@ -20,6 +20,11 @@ record CsvLine(long number, List<@Nullable String> fields) {
     return width;
   }
 
+  /** Whether the line is just {@code ""}, which is how a table of one column spells empty text. */
+  boolean isOneEmptyText() {
+    return fields.size() == 1 && "".equals(fields.get(0));
+  }
+
   /** The fields as the names of a header. */
   List<String> names() {
     return fields.subList(0, width()).stream()

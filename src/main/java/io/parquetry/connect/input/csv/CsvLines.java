@@ -62,7 +62,7 @@ final class CsvLines {
               "line "
                   + line.number()
                   + " opens a quote that is never closed. The message may be cut off; otherwise check csv.quote.");
-        } else if (!last && line.width() > 0) {
+        } else if (!last && (line.width() > 0 || line.isOneEmptyText())) {
           return line;
         }
       }

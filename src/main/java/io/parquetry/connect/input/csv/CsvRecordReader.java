@@ -32,7 +32,9 @@ public final class CsvRecordReader implements RecordReader {
     int index = start.line();
     GroupVector rows = null;
     for (CsvLine line = lines.get(index); line != null; line = lines.get(++index)) {
-      if (line.fields().size() < width || line.width() > width) {
+      if (width > 1 && line.isOneEmptyText()) {
+        continue;
+      } else if (line.fields().size() < width || line.width() > width) {
         throw wrongWidth(line, width);
       }
       rows = rows == null ? target.begin(start.table().schema()) : rows;

@@ -148,4 +148,37 @@ class CsvReaderTest {
   void aSpreadsheetsSerialDateIsNotTakenForDaysSince1970() {
     assertThat(typed.refusal("1,a,45366")).contains("'day'", "spreadsheet");
   }
+
+  @Test
+  void aHeaderOfTwoLinesIsNotReadAsRows() {
+    assertThat(
+            new ReaderRig("input.format", "csv", "csv.columns", "id,name")
+                .refusal("Order,Customer\nid,name\n1,a"))
+        .contains("line 2 is the header");
+  }
+
+  @Test
+  void aNumberAsPeopleWriteItNamesTheRemedy() {
+    assertThat(typed.refusal("'1,234',a,")).contains("'id'", "not a plain number", "replace");
+    assertThat(typed.refusal("1.5,a,")).contains("a long").doesNotContain("not a plain number");
+  }
+
+  @Test
+  void inATableOfOneColumnEmptyQuotesAreARow() {
+    assertThat(unnamed.read("name\na\n''\n\nb"))
+        .containsExactly("{'name':'a'}", "{'name':''}", "{'name':'b'}");
+    assertThat(unnamed.read("a,b\n''\n1,2")).containsExactly("{'a':'1','b':'2'}");
+  }
+
+  @Test
+  void anEpochNumberIsNotReadAsTheFarDateThatItSpells() {
+    ReaderRig reader =
+        new ReaderRig(
+            "input.format",
+            "csv",
+            "input.schema",
+            avro("born:{'type':'long','logicalType':'timestamp-millis'}"));
+    assertThat(reader.read("631011110000\n20240305101530"))
+        .containsExactly("{'born':'1989-12-30T08:51:50Z'}", "{'born':'2024-03-05T10:15:30Z'}");
+  }
 }
