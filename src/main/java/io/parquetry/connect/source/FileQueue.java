@@ -11,8 +11,6 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -28,7 +26,6 @@ import org.slf4j.LoggerFactory;
  */
 final class FileQueue {
   private static final Logger LOG = LoggerFactory.getLogger(FileQueue.class);
-  private static final int MAX_RECENT = 10_000;
 
   private final SourceSettings settings;
   private final TaskShare share;
@@ -39,8 +36,7 @@ final class FileQueue {
   private final SettledFiles settled = new SettledFiles();
   private final Deque<WaitingFile> waiting = new ArrayDeque<>();
 
-  /** Where this task left files. The worker's stored offsets lag behind that. */
-  private final Map<String, FileOffset> recent = new LinkedHashMap<>();
+  private final RecentOffsets recent = new RecentOffsets();
 
   private Instant nextListing = Instant.MIN;
   private @Nullable Instant failingSince;
@@ -83,15 +79,7 @@ final class FileQueue {
 
   /** Leaves a file to a later listing, which finds it where it is now. */
   void remember(WaitingFile file) {
-    recent.remove(file.path());
-    recent.put(file.path(), file.offset());
-    if (recent.size() > MAX_RECENT) {
-      recent.keySet().stream()
-          .filter(path -> !setbacks.contains(path))
-          .limit(1)
-          .findFirst()
-          .ifPresent(recent::remove);
-    }
+    recent.put(file.path(), file.offset(), setbacks.contains(file.path()));
   }
 
   /** Returns whether a file that failed will be tried again. If so, its lane waits for it. */
@@ -151,6 +139,7 @@ final class FileQueue {
     leftOut = listing.leftOut();
     listed = range;
     for (String path : setbacks.retainOnly(stillThere)) {
+      recent.release(path);
       LOG.warn("{} was removed before it could be read to its end.", store.url(path));
     }
     if (!hasListed && matched.get() == 0 && share.index() == 0) {

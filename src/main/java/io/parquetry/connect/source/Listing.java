@@ -22,7 +22,7 @@ final class Listing implements Consumer<FoundFile> {
 
   private final Function<FoundFile, @Nullable WaitingFile> unsettled;
   private final OffsetStorageReader offsets;
-  private final Map<String, FileOffset> recent;
+  private final RecentOffsets recent;
   private final SettledFiles settled;
   private final List<WaitingFile> toLookUp = new ArrayList<>();
   private final TreeSet<WaitingFile> waiting;
@@ -31,7 +31,7 @@ final class Listing implements Consumer<FoundFile> {
   Listing(
       Function<FoundFile, @Nullable WaitingFile> unsettled,
       OffsetStorageReader offsets,
-      Map<String, FileOffset> recent,
+      RecentOffsets recent,
       SettledFiles settled,
       Comparator<WaitingFile> order) {
     this.unsettled = unsettled;
@@ -69,9 +69,10 @@ final class Listing implements Consumer<FoundFile> {
         offsets.offsets(toLookUp.stream().map(file -> FileOffset.partition(file.path())).toList());
     for (WaitingFile file : toLookUp) {
       Map<String, Object> fields = stored.get(FileOffset.partition(file.path()));
-      FileOffset offset =
-          recent.getOrDefault(
-              file.path(), fields == null ? file.offset() : FileOffset.parse(fields));
+      FileOffset offset = recent.get(file.path());
+      if (offset == null) {
+        offset = fields == null ? file.offset() : FileOffset.parse(fields);
+      }
       if (offset.done() && offset.describes(file.file())) {
         settled.add(file.file());
       } else if (waiting.add(file.at(offset)) && waiting.size() > MAX_WAITING) {

@@ -96,7 +96,9 @@ final class JsonToSchema {
         type,
         node.path("optional").booleanValue(),
         fallback,
-        node.path("name").textValue(),
+        // Connect looks a name up for every value that it checks, and finds its own instance
+        // soonest.
+        node.path("name").isTextual() ? node.get("name").textValue().intern() : null,
         node.path("version").isInt() ? node.get("version").intValue() : null,
         node.path("doc").textValue(),
         parameters.isEmpty() ? null : Collections.unmodifiableMap(parameters),

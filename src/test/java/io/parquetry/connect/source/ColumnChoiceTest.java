@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -142,5 +143,32 @@ class ColumnChoiceTest {
     assertThat(read(root)).isEmpty();
     assertThat(read(root, "columns=id")).hasSize(3);
     assertThat(read(root, schema("{'name':'id','type':'long'}"))).hasSize(3);
+  }
+
+  @Test
+  void textBecomesAFloatOnlyIfItIsOne(@TempDir Path other) {
+    write(other.resolve("f.parquet"), "SELECT unnest(['0.1', '1e99', '16777217', '7d']) AS v");
+    assertThat(read(other, schema("{'name':'v','type':'float'}"), "rejected.topic=bad"))
+        .extracting(SourceRecord::topic)
+        .containsExactly("rows", "bad", "bad", "bad");
+  }
+
+  @Test
+  void infiniteTimestampsPassTheRules(@TempDir Path other) {
+    write(
+        other.resolve("f.parquet"),
+        "SELECT unnest(['-infinity', 'infinity', '1969-12-31 23:59:59.5'])::TIMESTAMP AS v");
+    assertThat(json(read(other, "column.v.alias=w")))
+        .containsExactly(
+            "{'w':-9223372036854775807}", "{'w':9223372036854775807}", "{'w':-500000}");
+  }
+
+  @Test
+  void noTwoRecordsShareAValueThatATransformCouldChange() {
+    List<SourceRecord> records =
+        read(root, schema("{'name':'id','type':'int'},{'name':'year','type':'bytes'}"));
+    assertThat(((Struct) records.get(0).value()).get("year"))
+        .isEqualTo(new byte[] {'2', '0', '2', '4'})
+        .isNotSameAs(((Struct) records.get(1).value()).get("year"));
   }
 }

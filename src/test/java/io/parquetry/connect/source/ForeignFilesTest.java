@@ -239,6 +239,18 @@ class ForeignFilesTest {
     assertThat(json(read(root))).containsExactly("{'id':1,'city':'Köln/1+2','zip':null}");
   }
 
+  @Test
+  void aNumberWiderThanItsColumnDeclaresIsRejected() throws IOException {
+    writeGroups(
+        "required int32 tiny (INTEGER(8,true));",
+        2,
+        builder -> builder,
+        (row, i) -> row.append("tiny", -128 - i));
+    assertThat(read(root, "rejected.topic=bad"))
+        .extracting(SourceRecord::topic)
+        .containsExactly("rows", "bad");
+  }
+
   private void writeGroups(
       String fields,
       int count,

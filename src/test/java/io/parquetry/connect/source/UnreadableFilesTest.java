@@ -111,13 +111,14 @@ class UnreadableFilesTest {
     assertThat(ids).isEqualTo(LongStream.range(0, 6000).boxed().toList());
   }
 
-  @Test
-  void noSingleDamagedByteFailsTheTask() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"uncompressed", "snappy"})
+  void noSingleDamagedByteFailsTheTask(String codec) throws IOException {
     Path file = root.resolve("a.parquet");
     SourceHarness.write(
         file,
         "SELECT range AS id, [{'a': 'x' || range % 2}] AS nested, MAP {range: 1.5} AS entries FROM range(20)",
-        "COMPRESSION uncompressed");
+        "COMPRESSION " + codec);
     byte[] sound = Files.readAllBytes(file);
     int unreadable = 0;
     for (int position = 0; position < sound.length; position++) {
@@ -146,6 +147,21 @@ class UnreadableFilesTest {
       source.drainLater();
       assertThatThrownBy(() -> source.drainAfter(Duration.ofMinutes(10)))
           .hasMessageContaining("storage.retry.timeout");
+    }
+  }
+
+  @Test
+  void damageInAGzipPageNeverChangesAValue() throws IOException {
+    Path file = root.resolve("a.parquet");
+    SourceHarness.write(
+        file, "SELECT (hash(range) >> 1)::BIGINT AS id FROM range(10)", "COMPRESSION gzip");
+    byte[] sound = Files.readAllBytes(file);
+    List<Long> ids = ids(SourceHarness.read(root));
+    for (int position = 40; position < 100; position++) {
+      byte[] damaged = sound.clone();
+      damaged[position] ^= 4;
+      Files.write(file, damaged);
+      assertThat(ids(SourceHarness.read(root))).isIn(List.of(), ids);
     }
   }
 }

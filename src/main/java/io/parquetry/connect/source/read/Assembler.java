@@ -101,10 +101,12 @@ abstract class Assembler {
 
     @Override
     @Nullable Object present() {
-      if (value == null) {
-        value = source.get();
+      if (value != null) {
+        return value;
       }
-      return value;
+      Object made = source.get();
+      value = ValueConversions.isShareable(made) ? made : null;
+      return made;
     }
   }
 

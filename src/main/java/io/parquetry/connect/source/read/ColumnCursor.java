@@ -6,9 +6,7 @@ import java.util.function.UnaryOperator;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Dictionary;
-import org.apache.parquet.column.ValuesType;
 import org.apache.parquet.column.page.DictionaryPage;
-import org.apache.parquet.column.values.RequiresPreviousReader;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.PageHeader;
@@ -34,7 +32,9 @@ final class ColumnCursor {
   private DataPage page;
   private ValuesReader values;
   private Dictionary dictionary;
-  private boolean usesDictionary;
+
+  /** Null in a page that does not use the dictionary. */
+  private @Nullable Runs ids;
 
   /** The dictionary's entries as Connect values, each converted when it is first used. */
   private @Nullable Object[] converted;
@@ -67,6 +67,7 @@ final class ColumnCursor {
     pages = null;
     page = null;
     values = null;
+    ids = null;
     dictionary = null;
     converted = null;
   }
@@ -81,12 +82,12 @@ final class ColumnCursor {
 
   /** Takes the value of an entry that has one. The cursor moves on even if converting fails. */
   Object take() {
-    if (!usesDictionary) {
+    if (ids == null) {
       Object stored = PhysicalValues.read(physical, values);
       advance();
       return toConnect.apply(stored);
     }
-    int id = values.readValueDictionaryId();
+    int id = ids.readInteger();
     advance();
     if (id >= converted.length) {
       return toConnect.apply(PhysicalValues.lookUp(physical, dictionary, id));
@@ -94,15 +95,14 @@ final class ColumnCursor {
     Object value = converted[id];
     if (value == null) {
       value = toConnect.apply(PhysicalValues.lookUp(physical, dictionary, id));
-      // A transform may write into an array, so no two records share one.
-      converted[id] = value instanceof byte[] ? null : value;
+      converted[id] = ValueConversions.isShareable(value) ? value : null;
     }
     return value;
   }
 
   void skip() {
     if (definition == maxDefinition) {
-      values.skip();
+      (ids == null ? values : ids).skip();
     }
     advance();
   }
@@ -166,20 +166,11 @@ final class ColumnCursor {
   }
 
   private void open(DataPage next) throws IOException {
-    ValuesReader previous = values;
-    usesDictionary = next.encoding().usesDictionary();
-    values =
-        usesDictionary
-            ? next.encoding().getDictionaryBasedValuesReader(column, ValuesType.VALUES, dictionary)
-            : next.encoding().getValuesReader(column, ValuesType.VALUES);
-    // A page of nulls may hold no bytes at all, which some of the readers refuse.
-    if (next.values().available() > 0) {
-      values.initFromPage(next.count(), next.values());
-    }
-    // parquet-mr before 1.8 let a page's first value share a prefix with the page before.
-    if (values instanceof RequiresPreviousReader reader
-        && previous instanceof RequiresPreviousReader) {
-      reader.setPreviousReader(previous);
+    if (next.encoding().usesDictionary()) {
+      ids = next.dictionaryIds();
+    } else {
+      ids = null;
+      values = next.storedValues(column, values);
     }
     page = next;
     leftInPage = next.count();

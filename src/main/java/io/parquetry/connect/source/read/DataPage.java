@@ -2,15 +2,17 @@ package io.parquetry.connect.source.read;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.ValuesType;
+import org.apache.parquet.column.values.RequiresPreviousReader;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A data page of either version, opened.
@@ -22,7 +24,7 @@ record DataPage(
     ValuesReader repetitions,
     ValuesReader definitions,
     Encoding encoding,
-    ByteBufferInputStream values) {
+    ByteBuffer values) {
 
   static DataPage ofVersion1(PageHeader page, PageStream pages, ColumnDescriptor column)
       throws IOException {
@@ -31,48 +33,93 @@ record DataPage(
     ByteBufferInputStream in =
         ByteBufferInputStream.wrap(pages.expanded(0, page.getUncompressed_page_size()));
     ValuesReader repetitions =
-        encoding(header.getRepetition_level_encoding())
-            .getValuesReader(column, ValuesType.REPETITION_LEVEL);
-    repetitions.initFromPage(count, in);
+        levels(
+            in,
+            encoding(header.getRepetition_level_encoding()),
+            column,
+            ValuesType.REPETITION_LEVEL,
+            count);
     ValuesReader definitions =
-        encoding(header.getDefinition_level_encoding())
-            .getValuesReader(column, ValuesType.DEFINITION_LEVEL);
-    definitions.initFromPage(count, in);
-    return new DataPage(count, repetitions, definitions, encoding(header.getEncoding()), in);
+        levels(
+            in,
+            encoding(header.getDefinition_level_encoding()),
+            column,
+            ValuesType.DEFINITION_LEVEL,
+            count);
+    return new DataPage(
+        count, repetitions, definitions, encoding(header.getEncoding()), in.slice(in.available()));
   }
 
   static DataPage ofVersion2(PageHeader page, PageStream pages, ColumnDescriptor column)
       throws IOException {
     DataPageHeaderV2 header = page.getData_page_header_v2();
-    int count = header.getNum_values();
     int repetitions = header.getRepetition_levels_byte_length();
     int levels = repetitions + header.getDefinition_levels_byte_length();
     int size = page.getUncompressed_page_size() - levels;
     return new DataPage(
-        count,
-        levels(pages.stored(0, repetitions), column, ValuesType.REPETITION_LEVEL, count),
-        levels(
-            pages.stored(repetitions, levels - repetitions),
-            column,
-            ValuesType.DEFINITION_LEVEL,
-            count),
+        header.getNum_values(),
+        runs(pages.stored(0, repetitions), column.getMaxRepetitionLevel()),
+        runs(pages.stored(repetitions, levels - repetitions), column.getMaxDefinitionLevel()),
         encoding(header.getEncoding()),
-        ByteBufferInputStream.wrap(
-            header.isIs_compressed() ? pages.expanded(levels, size) : pages.stored(levels, size)));
+        header.isIs_compressed() ? pages.expanded(levels, size) : pages.stored(levels, size));
   }
 
   static Encoding encoding(org.apache.parquet.format.Encoding stored) {
     return Encoding.valueOf(stored.name());
   }
 
-  /** The levels of version 2 are those of version 1 without their length in front. */
-  private static ValuesReader levels(
-      ByteBuffer runs, ColumnDescriptor column, ValuesType kind, int count) throws IOException {
-    ByteBuffer prefixed =
-        ByteBuffer.allocate(Integer.BYTES + runs.remaining()).order(ByteOrder.LITTLE_ENDIAN);
-    ValuesReader reader = Encoding.RLE.getValuesReader(column, kind);
-    reader.initFromPage(
-        count, ByteBufferInputStream.wrap(prefixed.putInt(runs.remaining()).put(runs).flip()));
+  /** The values of a page that uses the dictionary. A page of nulls may hold no bytes at all. */
+  Runs dictionaryIds() {
+    ByteBuffer runs = values.slice();
+    int width = runs.hasRemaining() ? runs.get() : 0;
+    return new Runs(runs, width);
+  }
+
+  /** The values of any other page, given the reader of the page before it. */
+  ValuesReader storedValues(ColumnDescriptor column, @Nullable ValuesReader previous)
+      throws IOException {
+    int size =
+        switch (column.getPrimitiveType().getPrimitiveTypeName()) {
+          case INT32, FLOAT -> Integer.BYTES;
+          case INT64, DOUBLE -> Long.BYTES;
+          default -> 0;
+        };
+    if (encoding == Encoding.PLAIN && size > 0) {
+      return new PlainNumbers(values, size);
+    }
+    ValuesReader reader = encoding.getValuesReader(column, ValuesType.VALUES);
+    // Some of the readers refuse a page of no bytes.
+    if (values.hasRemaining()) {
+      reader.initFromPage(count, ByteBufferInputStream.wrap(values));
+    }
+    // parquet-mr before 1.8 let a page's first value share a prefix with the page before.
+    if (reader instanceof RequiresPreviousReader chained
+        && previous instanceof RequiresPreviousReader) {
+      chained.setPreviousReader(previous);
+    }
     return reader;
+  }
+
+  private static ValuesReader levels(
+      ByteBufferInputStream in,
+      Encoding encoding,
+      ColumnDescriptor column,
+      ValuesType kind,
+      int count)
+      throws IOException {
+    int highest =
+        kind == ValuesType.REPETITION_LEVEL
+            ? column.getMaxRepetitionLevel()
+            : column.getMaxDefinitionLevel();
+    if (encoding == Encoding.RLE) {
+      return runs(in.slice(highest == 0 ? 0 : BytesUtils.readIntLittleEndian(in)), highest);
+    }
+    ValuesReader reader = encoding.getValuesReader(column, kind);
+    reader.initFromPage(count, in);
+    return reader;
+  }
+
+  private static Runs runs(ByteBuffer levels, int highest) {
+    return new Runs(levels, BytesUtils.getWidthFromMaxInt(highest));
   }
 }

@@ -5,7 +5,6 @@ import io.airlift.compress.Decompressor;
 import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.lzo.LzoDecompressor;
-import io.airlift.compress.snappy.SnappyDecompressor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.brotli.dec.BrotliInputStream;
+import org.xerial.snappy.Snappy;
 
 /** Every codec of the format, without Hadoop's native libraries. */
 final class Decompression {
@@ -26,7 +26,7 @@ final class Decompression {
     int length = in.length - from;
     long written =
         switch (codec) {
-          case SNAPPY -> block(new SnappyDecompressor(), in, from, out);
+          case SNAPPY -> snappy(in, from, out);
           case ZSTD -> Zstd.decompressByteArray(out, 0, size, in, from, length);
           case LZ4_RAW -> block(new Lz4Decompressor(), in, from, out);
           case LZ4 -> legacyLz4(in, from, out);
@@ -41,6 +41,13 @@ final class Decompression {
       throw new IOException("A page has another size than its header says");
     }
     return out;
+  }
+
+  /** The native code writes as much as the block says, whatever room there is. */
+  private static int snappy(byte[] in, int from, byte[] out) throws IOException {
+    int length = in.length - from;
+    int stated = Snappy.uncompressedLength(in, from, length);
+    return stated == out.length ? Snappy.uncompress(in, from, length, out, 0) : stated;
   }
 
   /** Under this one name Hadoop wrote framed blocks, and early parquet-cpp a bare one. */
@@ -75,9 +82,11 @@ final class Decompression {
     return codec.decompress(in, from, in.length - from, out, 0, out.length);
   }
 
+  /** Reads on to the end, since only there does gzip compare its checksum. */
   private static int drain(InputStream stream, byte[] out) throws IOException {
     try (stream) {
-      return stream.readNBytes(out, 0, out.length);
+      int length = stream.readNBytes(out, 0, out.length);
+      return stream.read() < 0 ? length : length + 1;
     }
   }
 }

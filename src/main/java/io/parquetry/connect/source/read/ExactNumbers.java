@@ -1,5 +1,6 @@
 package io.parquetry.connect.source.read;
 
+import io.parquetry.connect.record.NumberText;
 import io.parquetry.connect.types.ArrivalTypes;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.DecimalType;
@@ -12,10 +13,8 @@ import org.apache.kafka.connect.data.Struct;
 
 /** Converts numbers, booleans and their text. Where digits would be lost, it throws. */
 final class ExactNumbers {
-  /**
-   * Past this, spelling out an exponent would take more time and memory than any value is worth.
-   */
-  private static final int MAX_SCALE = 1_000_000;
+  /** Past this, reading text or spelling out its exponent takes longer than any value is worth. */
+  private static final int MAX_DIGITS = 250_000;
 
   private ExactNumbers() {}
 
@@ -29,12 +28,12 @@ final class ExactNumbers {
       case FLOAT32 ->
           value ->
               value instanceof String text
-                  ? Float.valueOf(text)
+                  ? (Number) (float) NumberText.floating(text, true)
                   : checked(value, asNumber(value).floatValue());
       case FLOAT64 ->
           value ->
               value instanceof String text
-                  ? Double.valueOf(text)
+                  ? (Number) NumberText.floating(text, false)
                   : checked(value, asNumber(value).doubleValue());
       case STRUCT -> value -> variableScale(schema, exact(value));
       default -> decimal(schema, type);
@@ -64,9 +63,9 @@ final class ExactNumbers {
   }
 
   private static Boolean toBoolean(Object value) {
-    if (value instanceof String text
-        && (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"))) {
-      return Boolean.valueOf(text);
+    Boolean spelled = value instanceof String text ? NumberText.flag(text) : null;
+    if (spelled != null) {
+      return spelled;
     }
     return switch (exact(value).intValueExact()) {
       case 0 -> false;
@@ -101,8 +100,9 @@ final class ExactNumbers {
     } else if (value instanceof Boolean flag) {
       return flag ? BigDecimal.ONE : BigDecimal.ZERO;
     }
-    BigDecimal parsed = new BigDecimal((String) value);
-    if (Math.abs((long) parsed.scale()) > MAX_SCALE) {
+    BigDecimal parsed =
+        ((String) value).length() > MAX_DIGITS ? null : new BigDecimal((String) value);
+    if (parsed == null || Math.abs((long) parsed.scale()) > MAX_DIGITS) {
       throw new ArithmeticException();
     }
     return parsed;

@@ -84,12 +84,13 @@ public final class ParquetTypes {
           entry("TIMESTAMP(MILLIS, local)", timestamp(false, MILLIS), Scalar.LOCAL_MILLIS, SAME),
           entry("TIMESTAMP(MICROS, local)", timestamp(false, MICROS), Scalar.LOCAL_MICROS, SAME),
           entry("TIMESTAMP(NANOS, local)", timestamp(false, NANOS), Scalar.LOCAL_NANOS, SAME),
-          entry("INT(8)", integer(8, true), Scalar.INT8, number -> ((Integer) number).byteValue()),
+          entry(
+              "INT(8)", integer(8, true), Scalar.INT8, number -> (byte) narrow(number, Byte.SIZE)),
           entry(
               "INT(16)",
               integer(16, true),
               Scalar.INT16,
-              number -> ((Integer) number).shortValue()),
+              number -> (short) narrow(number, Short.SIZE)),
           entry(
               "INT(8, unsigned)",
               integer(8, false),
@@ -169,6 +170,17 @@ public final class ParquetTypes {
     return reading(
         new DecimalType(decimal.getPrecision(), scale),
         stored -> PhysicalValues.decimal(stored, scale));
+  }
+
+  private static int narrow(Object stored, int bits) {
+    int number = (Integer) stored;
+    if (number != number << (Integer.SIZE - bits) >> (Integer.SIZE - bits)) {
+      throw new BadRecordException(
+          "the number has more than the "
+              + bits
+              + " bits that its column declares. Correct the file.");
+    }
+    return number;
   }
 
   private static Object timeOfDay(Object millis) {

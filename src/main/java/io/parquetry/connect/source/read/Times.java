@@ -134,12 +134,14 @@ record Times(Schema schema, Kind kind, @Nullable Duration tick) {
     } else if (dateObject) {
       return new Date(span.toMillis());
     }
+    // Counted towards zero, or the lowest timestamps would overflow on their way.
+    long borrow = span.isNegative() ? 1 : 0;
     long ticks =
         kind == Kind.DATE
             ? span.toDays()
             : Math.addExact(
-                Math.multiplyExact(span.getSeconds(), NANOS / tick.toNanos()),
-                span.getNano() / tick.toNanos());
+                Math.multiplyExact(span.getSeconds() + borrow, NANOS / tick.toNanos()),
+                (span.getNano() - borrow * NANOS) / tick.toNanos());
     return schema.type() == Schema.Type.INT32 ? (Object) Math.toIntExact(ticks) : (Object) ticks;
   }
 

@@ -49,6 +49,14 @@ final class ValueConversions {
     };
   }
 
+  /** Whether records may share a value. A transform may write into bytes or a nested value. */
+  static boolean isShareable(@Nullable Object value) {
+    return value instanceof String
+        || value instanceof Number
+        || value instanceof Boolean
+        || value instanceof java.util.Date;
+  }
+
   static String nameOf(Schema schema) {
     return schema.name() == null
         ? schema.type().name()

@@ -108,8 +108,7 @@ final class ValuePlan {
       }
     }
     return Stream.concat(
-            noted.keySet().stream().filter(name -> names.contains(name) && keepsOrder(names)),
-            names.stream())
+            keepsOrder(names) ? noted.keySet().stream() : Stream.empty(), names.stream())
         .distinct()
         .filter(settings::needs)
         .toList();
