@@ -8,11 +8,16 @@ import static io.parquetry.connect.record.Schemas.list;
 import static io.parquetry.connect.record.Schemas.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parquetry.connect.source.SourceHarness;
+import io.parquetry.connect.types.SchemaJson;
+import io.parquetry.connect.types.ValueJson;
+import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -25,6 +30,37 @@ import org.junit.jupiter.api.Test;
  * by hand: their jars are not on Maven Central.
  */
 class ConfluentSchemasTest extends SinkCase {
+  /** Lands values, and checks that the source gives each back with all of its schema. */
+  private void put(Struct... values) {
+    sink.put(values).commit();
+    assertThat(bad()).isEmpty();
+    assertThat(
+            SourceHarness.read(root, "restore=true").stream()
+                .map(record -> describe((Struct) record.value())))
+        .isEqualTo(Stream.of(values).map(ConfluentSchemasTest::describe).toList());
+  }
+
+  private static String describe(Struct value) {
+    return SchemaJson.write(value.schema()) + ValueJson.write(value.schema(), value);
+  }
+
+  /**
+   * What the converters put where a struct recurs: not a copy of it, but a view, optional on its
+   * own.
+   */
+  private static Schema optionalView(SchemaBuilder struct) {
+    return (Schema)
+        Proxy.newProxyInstance(
+            Schema.class.getClassLoader(),
+            new Class<?>[] {Schema.class},
+            (view, method, arguments) ->
+                switch (method.getName()) {
+                  case "isOptional" -> true;
+                  case "schema" -> view;
+                  case "equals" -> view == arguments[0];
+                  default -> method.invoke(struct, arguments);
+                });
+  }
 
   @Test
   void anAvroUnionIsAGroupOfItsBranches() {
@@ -44,7 +80,7 @@ class ConfluentSchemasTest extends SinkCase {
             .optional()
             .build();
     Schema row = fields("u", union);
-    sink.put(
+    put(
         struct(row, struct(union, 1)),
         struct(row, struct(union, null, "x")),
         struct(row, struct(union, null, null, struct(address, "Bonn"))),
@@ -74,8 +110,8 @@ class ConfluentSchemasTest extends SinkCase {
             .parameter("connect.decimal.precision", "10")
             .parameter("connect.fixed.size", "5")
             .build();
-    // The precision that the converter gives a Decimal that declares none.
-    Schema wide = Decimal.builder(2).parameter("connect.decimal.precision", "64").build();
+    // The converter passes on every precision but 64, which stands for none.
+    Schema wide = Decimal.builder(2).parameter("connect.decimal.precision", "50").build();
     Schema tiny =
         SchemaBuilder.int8()
             .version(3)
@@ -84,7 +120,7 @@ class ConfluentSchemasTest extends SinkCase {
             .build();
     Schema row =
         fields("suit", suit, "md5", md5, "price", fixedDecimal, "wide", wide, "tiny", tiny);
-    sink.put(
+    put(
         struct(
             row,
             "SPADES",
@@ -147,7 +183,7 @@ class ConfluentSchemasTest extends SinkCase {
     Schema empty = SchemaBuilder.struct().name("google.protobuf.Empty").optional().build();
     Schema row =
         fields("payment_0", oneof, "state", state, "counts", counts, "created", at, "ack", empty);
-    sink.put(
+    put(
         struct(
             row,
             struct(oneof, null, 4_294_967_295L),
@@ -175,8 +211,98 @@ class ConfluentSchemasTest extends SinkCase {
             .parameter("io.confluent.connect.json.Enum.red", "red")
             .build();
     Schema row = fields("v", oneOf, "colour", colour);
-    sink.put(struct(row, struct(oneOf, 1L), "red"), struct(row, struct(oneOf, null, "x"), "red"));
+    put(struct(row, struct(oneOf, 1L), "red"), struct(row, struct(oneOf, null, "x"), "red"));
     assertThat(select("v['" + name + ".field.0'], text, colour"))
         .containsExactly("1|null|red", "null|x|red");
+  }
+
+  @Test
+  void recordsMayContainEachOtherThroughViewsUnionsAndMaps() {
+    start();
+    SchemaBuilder sum = SchemaBuilder.struct().name("calc.Sum");
+    Schema inner = optionalView(sum);
+    Schema either =
+        SchemaBuilder.struct()
+            .name("io.confluent.connect.avro.Union")
+            .field("long", LONG)
+            .field("Sum", inner)
+            .build();
+    Schema term = SchemaBuilder.struct().name("calc.Term").field("of", either).build();
+    sum.field("terms", SchemaBuilder.map(Schema.STRING_SCHEMA, term).build());
+    Struct nested = struct(inner, Map.of("b", struct(term, struct(either, 7L))));
+    put(struct(sum.build(), Map.of("a", struct(term, struct(either, null, nested)))));
+    assertThat(select("typeof(terms['a'].of.Sum), terms['a'].of.Sum->>'$.terms.b.of.long'"))
+        .containsExactly("JSON|7");
+  }
+
+  @Test
+  void aMessageThatIsUsedTwiceDoesNotCountAsRecurring() {
+    start();
+    SchemaBuilder point = SchemaBuilder.struct().name("geo.Point").field("x", INT);
+    Schema first = optionalView(point);
+    Schema second = optionalView(point);
+    put(struct(fields("a", first, "b", second), struct(first, 1), struct(second, 2)));
+    assertThat(columns(0)).isEqualTo("a STRUCT(x INTEGER), b STRUCT(x INTEGER)");
+  }
+
+  @Test
+  void avroDefaultsAreKeptInTheSchemaAndNeverFilledIn() {
+    start();
+    SchemaBuilder size = SchemaBuilder.struct().name("shop.Size").field("n", INT).optional();
+    Schema row =
+        fields(
+            "blob",
+                SchemaBuilder.bytes()
+                    .optional()
+                    .defaultValue(ByteBuffer.wrap(new byte[] {1}))
+                    .build(),
+            "price", Decimal.builder(2).optional().defaultValue(new BigDecimal("0.00")).build(),
+            "tags",
+                SchemaBuilder.array(Schema.STRING_SCHEMA)
+                    .optional()
+                    .defaultValue(List.of())
+                    .build(),
+            "size", size.defaultValue(struct(size, 1)).build(),
+            "count",
+                SchemaBuilder.int16()
+                    .optional()
+                    .defaultValue((short) 5)
+                    .parameter("io.confluent.connect.avro.field.default.count", "true")
+                    .build());
+    put(struct(row));
+    assertThat(select("*")).containsExactly("null|null|null|null|null");
+    assertThat(columns(0)).contains("price DECIMAL(38,2)", "count SMALLINT");
+  }
+
+  @Test
+  void generalizedSumTypesAreGroupsAndText() {
+    start();
+    Schema union =
+        SchemaBuilder.struct()
+            .name("connect_union_0")
+            .parameter("org.apache.kafka.connect.data.Union", "connect_union_0")
+            .field("connect_union_field_0", LONG)
+            .field("connect_union_field_1", list(TEXT))
+            .build();
+    Schema suit =
+        SchemaBuilder.string()
+            .parameter("org.apache.kafka.connect.data.Enum", "Suit")
+            .parameter("org.apache.kafka.connect.data.Enum.HEARTS", "0")
+            .build();
+    put(struct(fields("u", union, "suit", suit), struct(union, null, List.of("x")), "HEARTS"));
+    assertThat(select("u.connect_union_field_1, suit")).containsExactly("[x]|HEARTS");
+  }
+
+  @Test
+  void aProtobufOrJsonDecimalMayComeAtAnotherScaleThanItsSchemas() {
+    start();
+    Schema row =
+        fields("price", Decimal.builder(2).parameter("connect.decimal.precision", "9").build());
+    sink.put(
+        struct(row, new BigDecimal("1.5")),
+        struct(row, new BigDecimal("1E+3")),
+        struct(row, new BigDecimal("1.005")));
+    assertThat(select("price")).containsExactly("1.50", "1000.00");
+    assertThat(bad()).singleElement().asString().contains("price", "rounded");
   }
 }
