@@ -1,48 +1,50 @@
 package io.parquetry.connect.storage.azure;
 
 import io.parquetry.connect.storage.AzureAccount;
+import io.parquetry.connect.storage.HadoopSettings;
 import io.parquetry.connect.storage.PermanentStoreException;
 import io.parquetry.connect.storage.Setting;
 import io.parquetry.connect.storage.StorageSettings;
 import io.parquetry.connect.storage.StorageUrl;
 import io.parquetry.connect.storage.StoreCall;
-import io.parquetry.connect.storage.StoredFile;
 import io.parquetry.connect.storage.hadoop.HadoopClient;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.NoSuchFileException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
-import org.apache.hadoop.fs.azurebfs.constants.FSOperationType;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsRestOperationException;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.InvalidConfigurationValueException;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.KeyProviderException;
-import org.apache.hadoop.fs.azurebfs.services.ListResponseData;
-import org.apache.hadoop.fs.azurebfs.utils.TracingContext;
-import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
-import org.jspecify.annotations.Nullable;
+import org.apache.hadoop.security.Groups;
+import org.apache.hadoop.security.ShellBasedUnixGroupsMapping;
 
 /** One store's connection to an Azure container. */
 final class AzureClient extends HadoopClient<AzureBlobFileSystem> {
-  private static final int PAGE = 5000;
   private static final Map<String, String> DEFAULTS =
       Map.of(
           // Outages are ridden out by the task, so the client gives up soon.
-          "fs.azure.io.retry.max.retries", "2",
-          "fs.azure.io.retry.backoff.interval", "200",
-          "fs.azure.io.retry.min.backoff.interval", "200",
+          "fs.azure.io.retry.max.retries",
+          "2",
+          "fs.azure.io.retry.backoff.interval",
+          "200",
+          "fs.azure.io.retry.min.backoff.interval",
+          "200",
           // The source jumps between columns, so what is read ahead is wasted.
-          "fs.azure.enable.readahead", "false",
-          "fs.azure.enable.readahead.v2", "false",
-          "fs.azure.networking.library", "JDK_HTTP_URL_CONNECTION",
-          "fs.azure.skipUserGroupMetadataDuringInitialization", "true");
+          "fs.azure.enable.readahead",
+          "false",
+          "fs.azure.enable.readahead.v2",
+          "false",
+          // The default first tries OpenSSL, which it registers for the whole JVM and logs about.
+          "fs.azure.ssl.channel.mode",
+          "Default_JSSE",
+          "fs.azure.networking.library",
+          "JDK_HTTP_URL_CONNECTION",
+          "fs.azure.skipUserGroupMetadataDuringInitialization",
+          "true");
 
   private final StorageSettings settings;
 
@@ -52,6 +54,7 @@ final class AzureClient extends HadoopClient<AzureBlobFileSystem> {
 
   @Override
   protected AzureBlobFileSystem connect() throws IOException {
+    withoutNativeGroups();
     String[] authority = settings.url().authority().split("@");
     String host = authority[1];
     Map<String, String> defaults = new HashMap<>(DEFAULTS);
@@ -69,37 +72,6 @@ final class AzureClient extends HadoopClient<AzureBlobFileSystem> {
           fileSystem.initialize(container, conf);
           return fileSystem;
         });
-  }
-
-  /**
-   * Lists one page of the files at any depth, where Hadoop's file system would ask for each
-   * directory.
-   *
-   * @return where the next page starts, if there is one
-   */
-  @Nullable String listFlat(
-      StorageUrl root, String directory, @Nullable String token, Consumer<StoredFile> files)
-      throws IOException {
-    StorageUrl url = root.resolve(directory);
-    // Under LISTSTATUS the client would go on to repair others' unfinished renames.
-    TracingContext tracing =
-        new TracingContext(
-            "", "", FSOperationType.GET_FILESTATUS, TracingHeaderFormat.ALL_ID_FORMAT, null);
-    Optional<ListResponseData> page =
-        ifThere(
-            url,
-            (fs, path) ->
-                fs.getAbfsStore()
-                    .getClient()
-                    .listPath("/" + url.path(), true, PAGE, token, tracing, fs.getUri()));
-    for (FileStatus status : page.map(ListResponseData::getFileStatusList).orElse(List.of())) {
-      String key = status.getPath().toUri().getPath().substring(1);
-      if (!status.isDirectory() && key.length() > url.path().length()) {
-        files.accept(
-            stored(key.substring(root.path().isEmpty() ? 0 : root.path().length() + 1), status));
-      }
-    }
-    return page.map(ListResponseData::getContinuationToken).orElse(null);
   }
 
   /** Azure's messages repeat the request and its signature, so none is passed on. */
@@ -137,5 +109,15 @@ final class AzureClient extends HadoopClient<AzureBlobFileSystem> {
             new IOException(url + ": Azure answered with status " + answer.getStatusCode() + ".");
       };
     }
+  }
+
+  /**
+   * Hadoop makes its mapping of users to groups once, and the default one warns that there is no
+   * native library before it falls back to this one.
+   */
+  private static void withoutNativeGroups() throws IOException {
+    Groups.getUserToGroupsMappingService(
+        HadoopSettings.DEFAULT.load(
+            Map.of("hadoop.security.group.mapping", ShellBasedUnixGroupsMapping.class.getName())));
   }
 }

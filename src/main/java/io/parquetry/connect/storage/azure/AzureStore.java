@@ -10,8 +10,10 @@ import io.parquetry.connect.storage.StoredFile;
 import io.parquetry.connect.storage.Upload;
 import io.parquetry.connect.storage.hadoop.HadoopStore;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.hadoop.fs.azurebfs.services.AbfsBlobClient;
 
 /** A directory in an Azure container, for reading. */
 public final class AzureStore extends HadoopStore {
@@ -31,17 +33,30 @@ public final class AzureStore extends HadoopStore {
     if (writes) {
       throw readOnly();
     }
-    client.listFlat(root, "", null, file -> {});
+    page("", "");
+  }
+
+  @Override
+  public List<StoredFile> list(String directory) throws IOException {
+    StorageUrl url = root.resolve(directory);
+    if (!client.call(url, (fs, path) -> fs.getAbfsStore().getClient() instanceof AbfsBlobClient)) {
+      return super.list(directory);
+    }
+    return client
+        .ifThere(url, (fs, path) -> new AzureListing(fs, root, directory).oneLevel())
+        .orElse(List.of());
   }
 
   @Override
   public void walk(String directory, Predicate<String> enter, Consumer<StoredFile> files)
       throws IOException {
     Consumer<StoredFile> reached = StorePaths.onlyEntered(directory, enter, files);
-    String token = null;
+    String marker = "";
     do {
-      token = client.listFlat(root, directory, token, reached);
-    } while (token != null && !token.isEmpty());
+      AzureListing.Page page = page(directory, marker);
+      page.files().forEach(reached);
+      marker = page.next();
+    } while (!marker.isEmpty());
   }
 
   @Override
@@ -67,6 +82,14 @@ public final class AzureStore extends HadoopStore {
   @Override
   public NameLimits nameLimits() {
     return NameLimits.below(root, 1024, 1024);
+  }
+
+  private AzureListing.Page page(String directory, String marker) throws IOException {
+    return client
+        .ifThere(
+            root.resolve(directory),
+            (fs, path) -> new AzureListing(fs, root, directory).atAnyDepth(marker))
+        .orElse(new AzureListing.Page(List.of(), ""));
   }
 
   private PermanentStoreException readOnly() {

@@ -38,13 +38,13 @@ final class S3Faults {
     String url = "s3://" + root.authority() + "/" + key;
     for (Throwable cause : ExceptionUtils.getThrowableList(failure)) {
       if (cause instanceof S3Credentials.NoneFound) {
-        return permanent(
+        return PermanentStoreException.check(
             Setting.ACCESS_KEY, "The AWS SDK finds no credentials for " + root + ".", cause);
       } else if (cause instanceof AwsServiceException answer) {
         return explain(url, answer);
       } else if (cause instanceof CertificateException
           || cause instanceof SSLPeerUnverifiedException) {
-        return permanent(
+        return PermanentStoreException.check(
             Setting.ENDPOINT,
             "The worker does not trust the certificate of the server of "
                 + root
@@ -69,34 +69,35 @@ final class S3Faults {
             + ").";
     return switch (code) {
       case "InvalidAccessKeyId", "InvalidClientTokenId", "InvalidToken" ->
-          permanent(
+          PermanentStoreException.check(
               Setting.ACCESS_KEY,
               "The server of " + root + " does not know the access key" + said,
               answer);
       case "SignatureDoesNotMatch" ->
-          permanent(
+          PermanentStoreException.check(
               Setting.SECRET_KEY,
               "The server of " + root + " refuses the secret key (" + code + ").",
               answer);
       case "NoSuchBucket", "InvalidBucketName" ->
-          permanent(
+          PermanentStoreException.check(
               bucketSetting(), "There is no bucket '" + root.authority() + "'" + said, answer);
       case "PermanentRedirect",
           "AuthorizationHeaderMalformed",
           "IllegalLocationConstraintException" ->
-          permanent(Setting.REGION, root + " is in another region" + said, answer);
+          PermanentStoreException.check(
+              Setting.REGION, root + " is in another region" + said, answer);
       case "AccessDenied", "AllAccessDisabled", "ValidationError" ->
           answer instanceof StsException
-              ? permanent(
+              ? PermanentStoreException.check(
                   Setting.ROLE,
                   "Cannot assume the role, with or without s3.role.external.id" + said,
                   answer)
-              : permanent(
+              : PermanentStoreException.check(
                   identitySetting(),
                   "Access to " + url + " is denied" + said + " Grant it.",
                   answer);
       case "KMS.NotFoundException", "KMS.DisabledException", "KMS.KMSInvalidStateException" ->
-          permanent(
+          PermanentStoreException.check(
               Setting.HADOOP_PREFIX + "fs.s3a.encryption.key",
               "Cannot encrypt " + url + said,
               answer);
@@ -105,7 +106,7 @@ final class S3Faults {
           "InvalidStorageClass",
           "AccessControlListNotSupported",
           "KeyTooLongError" ->
-          permanent(
+          PermanentStoreException.check(
               bucketSetting(),
               "The server refuses the request for "
                   + url
@@ -122,7 +123,7 @@ final class S3Faults {
                     : new IOException(url + said, answer);
             case 412 -> new FileAlreadyExistsException(url);
             case 501 ->
-                permanent(
+                PermanentStoreException.check(
                     Setting.ENDPOINT,
                     "The server lacks a feature that " + url + " needs" + said,
                     answer);
@@ -144,9 +145,5 @@ final class S3Faults {
 
   private static String code(AwsServiceException answer) {
     return Objects.requireNonNullElse(answer.awsErrorDetails().errorCode(), "");
-  }
-
-  private static PermanentStoreException permanent(String key, String what, Throwable cause) {
-    return PermanentStoreException.check(key, what, cause);
   }
 }

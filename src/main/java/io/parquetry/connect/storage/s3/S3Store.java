@@ -44,7 +44,7 @@ public final class S3Store extends BaseStore {
   private S3Store(StorageSettings settings, StorageUrl root) {
     super(root);
     this.settings = settings;
-    this.bucket = new Lazy<>(() -> S3Connector.connect(settings, root));
+    this.bucket = new Lazy<>(() -> S3BucketFactory.connect(settings, root));
     this.probe = new S3Probe(root);
   }
 

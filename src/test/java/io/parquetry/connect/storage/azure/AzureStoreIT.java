@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
+import java.security.Provider;
+import java.security.Security;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -81,6 +83,32 @@ class AzureStoreIT {
         assertThat(in.readAllBytes()).isEqualTo(CONTENT);
       }
     }
+  }
+
+  @Test
+  void listingsArePagedAndAgreeOnEachFile() throws IOException {
+    Map<String, String> paged = with(settings, "hadoop.conf.fs.azure.list.max.results", "1");
+    try (Store store = Stores.open(StorageForms.SOURCE.parse(paged))) {
+      List<StoredFile> walked = new ArrayList<>();
+      store.walk("", name -> true, walked::add);
+      assertThat(walked).extracting(StoredFile::path).containsExactly("b", "city=zürich %2F+/a");
+      assertThat(store.list(""))
+          .containsExactly(walked.get(0), new StoredFile("city=zürich %2F+", 0, 0, true));
+      assertThat(store.find("b")).contains(walked.get(0));
+      assertThat(walked.get(0).modifiedMillis()).isPositive();
+    }
+  }
+
+  /**
+   * Azurite speaks no TLS here, but the client has chosen its provider by the time it learns so.
+   */
+  @Test
+  void httpsIsLeftToTheJvm() {
+    Provider[] before = Security.getProviders();
+    String https = settings.get(CONNECTION).replace("BlobEndpoint=http:", "BlobEndpoint=https:");
+    assertThat(trial(with(settings, CONNECTION, https)).get("storage.url"))
+        .contains("SSLException");
+    assertThat(Security.getProviders()).containsExactly(before);
   }
 
   @Test

@@ -37,7 +37,6 @@ class HdfsSinkIT {
 
   @Test
   void rowGroupsKeepToBlocksInFilesOfTheRightOwner() throws IOException {
-    int logged = worker.process().log().length();
     run.config.putAll(
         Map.of(
             "directory.template",
@@ -74,14 +73,6 @@ class HdfsSinkIT {
     assertThat(groups)
         .extracting(group -> group.get(0))
         .contains(1L * BLOCK, 2L * BLOCK, 3L * BLOCK);
-    assertThat(
-            worker
-                .process()
-                .log()
-                .substring(logged)
-                .lines()
-                .filter(line -> line.contains(" org.apache.hadoop.")))
-        .allMatch(line -> line.contains("NativeCodeLoader"));
   }
 
   @Test

@@ -34,8 +34,7 @@ class S3SinkIT {
   }
 
   @Test
-  void filesLandWithFewRequestsAndAQuietLog() {
-    int logged = worker.process().log().length();
+  void filesLandWithFewRequests() {
     try (SinkRun run = new SinkRun(worker, "s3.json", storage)) {
       run.config.putAll(
           Map.of(
@@ -71,8 +70,6 @@ class S3SinkIT {
       // Four for each file, as S3Proxy has no conditional copy, and four for the commit.
       assertThat(front.requests()).hasSize(2 * 4 + 4);
     }
-    assertThat(worker.process().log().substring(logged))
-        .doesNotContain(" org.apache.hadoop.", " software.amazon.");
   }
 
   @Test

@@ -26,8 +26,9 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.StorageClass;
 
 /** Turns the {@code s3.*} settings and Hadoop's {@code fs.s3a.*} properties into a client. */
-final class S3Connector {
-  static final String ENCRYPTION = Setting.HADOOP_PREFIX + Constants.S3_ENCRYPTION_ALGORITHM;
+final class S3BucketFactory {
+  private static final String ENCRYPTION =
+      Setting.HADOOP_PREFIX + Constants.S3_ENCRYPTION_ALGORITHM;
 
   /** Outages are ridden out by the task, so the client gives up soon. */
   private static final Map<String, String> DEFAULTS =
@@ -39,7 +40,7 @@ final class S3Connector {
           Constants.AWS_CREDENTIALS_PROVIDER, "",
           Constants.BUFFER_DIR, "${java.io.tmpdir}");
 
-  private S3Connector() {}
+  private S3BucketFactory() {}
 
   static S3Bucket connect(StorageSettings settings, StorageUrl root) throws IOException {
     Configuration conf =
