@@ -26,10 +26,11 @@ final class ConfluentKeys {
       format.class | output.format | as parquet or raw
       format.bytearray.separator | raw.terminator | with the same value
       parquet.codec avro.codec s3.compression.type | parquet.compression | as snappy, gzip, zstd or uncompressed
+      s3.compression.level | parquet.compression.level | for gzip or zstd
       behavior.on.null.values | tombstones | as skip, fail or write
       store.kafka.keys store.kafka.headers keys.format.class headers.format.class | members | as k=key,h=headers
       schema.compatibility | schema.file.template | to see the schemas: each gets files of its own, and none is projected
-      enhanced.avro.schema.support connect.meta.data schemas.cache.config | type.mapping | to choose column types: records are not converted to Avro
+      enhanced.avro.schema.support connect.meta.data schemas.cache.config schema.cache.size | type.mapping | to choose column types: records are not converted to Avro
       hive.integration hive.metastore.uris hive.database hive.conf.dir hive.home | directory.template | with name=value levels, and define the table yourself
       retry.backoff.ms s3.retry.backoff.ms s3.part.retries | storage.retry.timeout | for how long to go on trying
       aws.access.key.id | s3.access.key.id | with the same value
@@ -40,6 +41,8 @@ final class ConfluentKeys {
       s3.ssea.name | hadoop.conf.fs.s3a.encryption.algorithm | as AES256, SSE-KMS or SSE-C
       s3.sse.kms.key.id s3.sse.customer.key | hadoop.conf.fs.s3a.encryption.key | with the same value
       s3.acl.canned | hadoop.conf.fs.s3a.acl.default | spelled as in BucketOwnerFullControl
+      s3.send.digest | hadoop.conf.fs.s3a.create.checksum.algorithm | as CRC32C or SHA256
+      s3.http.send.expect.continue | hadoop.conf.fs.s3a.connection.expect.continue | with the same value
       s3.part.size | hadoop.conf.fs.s3a.multipart.size | with the same value
       s3.proxy.url s3.proxy.user s3.proxy.password | hadoop.conf.fs.s3a.proxy.host | and .port, .username and .password beside it
       hadoop.conf.dir hadoop.home | hadoop.config.files | naming core-site.xml and hdfs-site.xml

@@ -40,8 +40,8 @@ final class HadoopKeys {
   private HadoopKeys() {}
 
   static HadoopSettings read(Values values) {
-    S3Keys.needs(values, PRINCIPAL, KEYTAB);
-    S3Keys.needs(values, KEYTAB, PRINCIPAL);
+    values.requireWith(PRINCIPAL, KEYTAB);
+    values.requireWith(KEYTAB, PRINCIPAL);
     String principal = values.find(PRINCIPAL);
     Path keytab = values.find(KEYTAB);
     return new HadoopSettings(

@@ -12,7 +12,6 @@ import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.Layout;
 import io.parquetry.connect.types.RowSchema;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -106,7 +105,7 @@ final class InputKeys {
           "Expected no field named " + JsonReader.RESCUED + ": the connector adds that column.");
     }
     return new InputSettings(
-        Objects.requireNonNullElse(values.text("name"), ""),
+        ConnectKeys.name(values),
         format,
         schema,
         ColumnKeys.pins(values),
@@ -119,14 +118,12 @@ final class InputKeys {
   }
 
   private static void checkKeysOfFormat(Values values, Format format) {
-    for (Key<?> key : List.of(DELIMITER, QUOTE, COLUMNS, GROK)) {
-      Format needed = key.equals(GROK) ? Format.GROK : Format.CSV;
-      if (values.isSet(key)
-          && format != needed
-          && !Objects.equals(values.text(key.name()), key.defaultText())) {
-        values.reject(
-            key, "This setting needs input.format=" + needed.name().toLowerCase(Locale.ROOT) + ".");
-      }
+    if (format != Format.CSV) {
+      values.rejectChanged(
+          List.of(DELIMITER, QUOTE, COLUMNS), "This setting needs input.format=csv.");
+    }
+    if (format != Format.GROK) {
+      values.rejectChanged(List.of(GROK), "This setting needs input.format=grok.");
     }
     if (values.isSet(SCHEMA) && (format == Format.CONNECT || format == Format.GROK)) {
       values.reject(SCHEMA, "This setting needs input.format to be json, csv or avro.");
@@ -136,12 +133,8 @@ final class InputKeys {
     }
   }
 
-  /** A worker's own converter is unknown here, and other converters may give bytes too. */
   private static void checkConverter(Values values, Format format) {
-    String converter = Objects.requireNonNullElse(values.text("value.converter"), "");
-    if (format != Format.CONNECT
-        && converter.matches("(.*\\.)?(Json|Avro|JsonSchema|Protobuf)Converter")
-        && Objects.requireNonNullElse(values.text("transforms"), "").isEmpty()) {
+    if (format != Format.CONNECT && ConnectKeys.valuesArriveParsed(values)) {
       values.reject(
           FORMAT,
           "This format reads bytes, but value.converter parses them first. Set value.converter to org.apache.kafka.connect.converters.ByteArrayConverter, or input.format to connect.");

@@ -7,6 +7,7 @@ import io.parquetry.connect.path.Template;
 import io.parquetry.connect.record.Selector;
 import io.parquetry.connect.record.rules.RuleSettings;
 import io.parquetry.connect.storage.AllowedUrls;
+import io.parquetry.connect.storage.Setting;
 import io.parquetry.connect.storage.StorageSettings;
 import io.parquetry.connect.storage.StorageUrl;
 import java.util.LinkedHashMap;
@@ -47,7 +48,7 @@ final class LayoutKeys {
           "S3 only: the bucket of a record, such as `lake-{value.region}`. The prefix is that of `storage.url`, where the commit log stays.");
   private static final Key<List<String>> ALLOWED_BUCKETS =
       Key.of(
-          "bucket.allowed",
+          Setting.BUCKET,
           "Allowed buckets",
           Parsers.list(),
           "The buckets that `bucket.template` may give, comma-separated. Any other makes the record bad.");

@@ -2,11 +2,11 @@ package io.parquetry.connect.config;
 
 import io.parquetry.connect.format.raw.RawSettings;
 import io.parquetry.connect.record.Selector;
+import io.parquetry.connect.record.ShapeSettings;
 import io.parquetry.connect.sink.files.OutputSettings;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 
 /** The choice between Parquet and raw files, and the settings of raw ones. */
@@ -58,21 +58,17 @@ final class OutputKeys {
 
   static OutputSettings read(Values values) {
     if (values.get(FORMAT) == Format.PARQUET) {
-      refuseChanged(
-          values,
-          List.of(DATA, ENCODING, HEADER_ROW, TERMINATOR),
-          "This setting needs output.format=raw.");
+      values.rejectChanged(
+          List.of(DATA, ENCODING, HEADER_ROW, TERMINATOR), "This setting needs output.format=raw.");
       return new OutputSettings.Parquet(ParquetKeys.read(values));
     }
-    refuseChanged(values, ParquetKeys.GROUP.keys(), "This setting needs output.format=parquet.");
-    refuseChanged(
-        values,
-        ShapeKeys.GROUP.keys().stream()
-            .filter(key -> Set.of("members", "type.mapping").contains(key.name()))
-            .toList(),
+    values.rejectChanged(ParquetKeys.GROUP.keys(), "This setting needs output.format=parquet.");
+    values.rejectChanged(
+        List.of(ShapeKeys.MEMBERS, ShapeKeys.TYPE_MAPPING),
         "A raw file has no columns. Remove this setting, or set output.format=parquet.");
-    if ("write".equalsIgnoreCase(values.text("tombstones"))) {
-      values.reject("tombstones", "A raw file cannot hold a tombstone. Expected skip or fail.");
+    if (values.find(ShapeKeys.TOMBSTONES) == ShapeSettings.Tombstones.WRITE) {
+      values.reject(
+          ShapeKeys.TOMBSTONES, "A raw file cannot hold a tombstone. Expected skip or fail.");
     }
     Charset encoding = values.get(ENCODING);
     for (Key<String> key : List.of(HEADER_ROW, TERMINATOR)) {
@@ -88,16 +84,6 @@ final class OutputKeys {
             encoding,
             values.find(HEADER_ROW),
             values.isCleared(TERMINATOR) ? "" : values.get(TERMINATOR)));
-  }
-
-  /** A form sends every default back, so only another value is a mistake. */
-  private static void refuseChanged(Values values, List<Key<?>> keys, String message) {
-    keys.stream()
-        .filter(
-            key ->
-                values.isSet(key)
-                    && !String.valueOf(values.text(key.name())).equalsIgnoreCase(key.defaultText()))
-        .forEach(key -> values.reject(key, message));
   }
 
   private static Charset encoding(String text) {

@@ -1,6 +1,7 @@
 package io.parquetry.connect.config;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -132,16 +133,18 @@ final class Parsers {
       return Optional.empty();
     }
     try {
+      BigDecimal amount = new BigDecimal(matcher.group(1)).multiply(BigDecimal.valueOf(unit));
+      // 0.1GB is no whole number of bytes, but its meaning is clear.
       return Optional.of(
-          new BigDecimal(matcher.group(1)).multiply(BigDecimal.valueOf(unit)).longValueExact());
+          (unit == 1 ? amount : amount.setScale(0, RoundingMode.DOWN)).longValueExact());
     } catch (ArithmeticException fractionOrOverflow) {
       return Optional.empty();
     }
   }
 
   private static @Nullable Long bytesIn(String unit) {
-    int power =
-        unit.isEmpty() ? 0 : SIZE_UNITS.indexOf(unit.replace("ib", "b").toUpperCase(Locale.ROOT));
+    String spelled = unit.replaceFirst("^([kmgt])(?:ib)?$", "$1b").toUpperCase(Locale.ROOT);
+    int power = unit.isEmpty() ? 0 : SIZE_UNITS.indexOf(spelled);
     return power < 0 ? null : 1L << (10 * power);
   }
 

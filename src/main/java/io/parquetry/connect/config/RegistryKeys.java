@@ -60,10 +60,10 @@ final class RegistryKeys {
           formatIsAvro
               ? "With input.schema, messages are read by that schema alone, and no registry is asked. Remove one of the two."
               : "This setting needs input.format=avro. A converter's own settings start with 'value.converter.'.";
-      GROUP.keys().stream().filter(values::isSet).forEach(key -> values.reject(key, reason));
+      values.rejectChanged(GROUP.keys(), reason);
       return formatIsAvro ? new AvroSettings(inputSchema, null, null, null) : null;
     }
-    if (!values.isSet(URL) && values.text("input.schema") == null) {
+    if (!values.isSet(URL) && !values.isSet(InputKeys.SCHEMA)) {
       values.reject(
           URL,
           "input.format=avro needs the writer's schema: set schema.registry.url, or input.schema for messages that carry no schema id.");

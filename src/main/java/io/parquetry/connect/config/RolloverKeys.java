@@ -17,7 +17,7 @@ final class RolloverKeys {
               "A Kafka partition commits when its oldest unwritten record has waited this long, even if the topic is idle.")
           .orElse("5m")
           .with(Importance.HIGH);
-  private static final Key<Long> RECORDS =
+  static final Key<Long> RECORDS =
       Key.of(
               "rollover.records",
               "Records per commit",
@@ -63,10 +63,6 @@ final class RolloverKeys {
           "When files close", INTERVAL, RECORDS, SIZE, MEMORY, SPILL_DIRECTORY, SPILL_LIMIT);
 
   private RolloverKeys() {}
-
-  static long records(Values values) {
-    return values.get(RECORDS);
-  }
 
   static BufferSettings read(Values values) {
     return new BufferSettings(

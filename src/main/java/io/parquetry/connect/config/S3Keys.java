@@ -64,9 +64,9 @@ final class S3Keys {
   private S3Keys() {}
 
   static S3Settings read(Values values) {
-    needs(values, ACCESS_KEY, SECRET_KEY);
-    needs(values, SECRET_KEY, ACCESS_KEY);
-    needs(values, EXTERNAL_ID, ROLE);
+    values.requireWith(ACCESS_KEY, SECRET_KEY);
+    values.requireWith(SECRET_KEY, ACCESS_KEY);
+    values.requireWith(EXTERNAL_ID, ROLE);
     return new S3Settings(
         values.find(ENDPOINT),
         values.find(REGION),
@@ -77,17 +77,11 @@ final class S3Keys {
         values.find(EXTERNAL_ID));
   }
 
-  /** Rejects a key that is missing although another, which depends on it, is set. */
-  static void needs(Values values, Key<?> given, Key<?> needed) {
-    if (values.isSet(given) && !values.isSet(needed)) {
-      values.reject(needed, "This setting is required with " + given.name() + ".");
-    }
-  }
-
   private static URI endpoint(String text) {
     try {
       URI uri = new URI(text.contains("://") ? text : "https://" + text);
-      if (uri.getScheme().matches("(?i)https?")
+      if (uri.isAbsolute()
+          && uri.getScheme().matches("(?i)https?")
           && uri.getHost() != null
           && uri.getUserInfo() == null) {
         return URI.create(

@@ -60,7 +60,7 @@ final class ShapeKeys {
             Objects.requireNonNullElse(values.find(MEMBERS), List.of()),
             values.get(TYPE_MAPPING),
             values.get(TOMBSTONES),
-            String.valueOf(values.text("header.converter")).endsWith("ByteArrayConverter"));
+            ConnectKeys.headersAreBytes(values));
     Shapers.collision(settings)
         .ifPresent(
             sentence ->

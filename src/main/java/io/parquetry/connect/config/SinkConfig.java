@@ -12,7 +12,6 @@ import io.parquetry.connect.sink.files.WritingSettings;
 import io.parquetry.connect.storage.StorageSettings;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The sink connector's settings, by the package that owns each. */
@@ -34,6 +33,10 @@ public record SinkConfig(StorageSettings storage, CommitSettings commit, Writing
           SinkConfig::read);
 
   private static SinkConfig read(Values values) {
+    if (ConnectKeys.name(values).isEmpty()) {
+      values.reject(
+          ConnectKeys.NAME, "The sink needs a name, under which it keeps its commit log.");
+    }
     StorageSettings storage = values.section(StorageKeys::readForSink);
     InputSettings input = values.section(InputKeys::read);
     RuleSettings rules = values.section(ColumnKeys::read);
@@ -47,9 +50,9 @@ public record SinkConfig(StorageSettings storage, CommitSettings commit, Writing
     LayoutSettings layout = LayoutKeys.read(values, OutputKeys.isRaw(values), Values.needed(rules));
     CommitSettings commit =
         new CommitSettings(
-            Objects.requireNonNullElse(values.text("name"), ""),
+            ConnectKeys.name(values),
             values.get(RolloverKeys.INTERVAL),
-            RolloverKeys.records(values),
+            values.get(RolloverKeys.RECORDS),
             Values.needed(storage).retryTimeout(),
             values.get(LayoutKeys.OVERWRITE),
             layout.fileName().holds(Template.Token.ID),

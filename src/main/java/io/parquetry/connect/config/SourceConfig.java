@@ -49,6 +49,6 @@ public final class SourceConfig {
         values.get(TimeKeys.ZONE),
         rows,
         Values.needed(rules),
-        String.valueOf(values.text("header.converter")).endsWith("ByteArrayConverter"));
+        ConnectKeys.headersAreBytes(values));
   }
 }

@@ -101,13 +101,8 @@ final class StorageKeys {
   }
 
   private static void onlyFor(Values values, String stores, List<Key<?>> keys) {
-    keys.stream()
-        .filter(values::isSet)
-        .forEach(
-            key ->
-                values.reject(
-                    key,
-                    "This setting is only for " + stores + ". Remove it, or change storage.url."));
+    values.rejectChanged(
+        keys, "This setting is only for " + stores + ". Remove it, or change storage.url.");
   }
 
   private static KeyGroup group(Key<?>... own) {

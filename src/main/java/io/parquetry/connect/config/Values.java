@@ -66,6 +66,11 @@ final class Values {
     return !texts.getOrDefault(key.name(), "").isEmpty();
   }
 
+  /** Whether the key is set to other than its default, which a form sends back untouched. */
+  boolean isChanged(Key<?> key) {
+    return isSet(key) && !texts.getOrDefault(key.name(), "").equalsIgnoreCase(key.defaultText());
+  }
+
   /** Whether the key is given, but with no text: the way to turn off what has a default. */
   boolean isCleared(Key<?> key) {
     return "".equals(texts.get(key.name()));
@@ -86,6 +91,18 @@ final class Values {
 
   void reject(String name, String message) {
     mistakes.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(message);
+  }
+
+  /** Rejects those of the keys that are changed, where they would have no effect. */
+  void rejectChanged(List<? extends Key<?>> keys, String message) {
+    keys.stream().filter(this::isChanged).forEach(key -> reject(key, message));
+  }
+
+  /** Rejects a key that is missing although another, which depends on it, is set. */
+  void requireWith(Key<?> given, Key<?> needed) {
+    if (isSet(given) && !isSet(needed)) {
+      reject(needed, "This setting is required with " + given.name() + ".");
+    }
   }
 
   /** Reads one group of settings; null if a mistake in a needed key cut it short. */

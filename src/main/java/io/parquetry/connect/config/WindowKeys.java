@@ -6,8 +6,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Which time partitions the source reads. */
@@ -48,11 +47,7 @@ final class WindowKeys {
 
   static @Nullable WindowSettings read(Values values, SourcePath path) {
     if (!values.isSet(DURATION)) {
-      Stream.of(DELAY, START, LOOKBACK)
-          .filter(
-              key ->
-                  values.isSet(key) && !Objects.equals(values.text(key.name()), key.defaultText()))
-          .forEach(key -> values.reject(key, "This setting needs window.duration."));
+      values.rejectChanged(List.of(DELAY, START, LOOKBACK), "This setting needs window.duration.");
       return null;
     }
     WindowSettings window =

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigValue;
 
 /** Reads single groups of keys from {@code name=value} texts, for the tests of other packages. */
@@ -34,7 +35,15 @@ public final class Forms {
 
   /** The mistakes, by key. */
   static Map<String, String> mistakes(ConfigForm<?> form, String... settings) {
-    return form.validate(map(settings), sound -> Map.of()).configValues().stream()
+    return mistakes(form, map(settings));
+  }
+
+  static Map<String, String> mistakes(ConfigForm<?> form, Map<String, String> settings) {
+    return mistakes(form.validate(settings, sound -> Map.of()));
+  }
+
+  static Map<String, String> mistakes(Config report) {
+    return report.configValues().stream()
         .filter(value -> !value.errorMessages().isEmpty())
         .collect(
             Collectors.toMap(ConfigValue::name, value -> String.join(" ", value.errorMessages())));

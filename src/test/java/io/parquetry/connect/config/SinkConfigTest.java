@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigValue;
 import org.junit.jupiter.api.Test;
@@ -23,6 +22,9 @@ class SinkConfigTest {
       quoteCharacter = '"',
       textBlock =
           """
+      name=                                                | name                 | commit log
+      input.format=avro;input.schema=;schema.registry.url= | schema.registry.url  | needs the writer's schema
+      rollover.records=1.5                                 | rollover.records     | whole number
       parquet.compresion=zstd                              | parquet.compresion   | parquet.compression
       directory.template={time:YYYY-MM-dd}                 | directory.template   | Write yyyy
       directory.template={country}                         | directory.template   | write value.country
@@ -108,6 +110,13 @@ class SinkConfigTest {
         .isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({"64m, 67108864", "64 MiB, 67108864", "2G, 2147483648", "0.1GB, 107374182"})
+  void aSizeMayHaveAShortUnitOrAFraction(String size, long bytes) {
+    SinkConfig config = SinkConfig.FORM.parse(settings("rollover.size=" + size));
+    assertThat(config.writing().buffers().rolloverSize()).isEqualTo(bytes);
+  }
+
   @Test
   void everyKeyHasAPlaceInTheForm() {
     ConfigDef definition = SinkConfig.FORM.definition();
@@ -124,18 +133,12 @@ class SinkConfigTest {
   }
 
   private static Map<String, String> mistakes(String settings) {
-    return SinkConfig.FORM.validate(settings(settings), config -> Map.of()).configValues().stream()
-        .filter(value -> !value.errorMessages().isEmpty())
-        .collect(
-            Collectors.toMap(ConfigValue::name, value -> String.join(" ", value.errorMessages())));
+    return Forms.mistakes(SinkConfig.FORM, settings(settings));
   }
 
   private static Map<String, String> settings(String text) {
     Map<String, String> settings = new HashMap<>(Map.of("name", "test", "storage.url", "/lake"));
-    for (String setting : text.split(";")) {
-      settings.put(
-          setting.substring(0, setting.indexOf('=')), setting.substring(setting.indexOf('=') + 1));
-    }
+    settings.putAll(Forms.map(text.split(";")));
     return settings;
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,16 +35,9 @@ class SourceConfigTest {
         new HashMap<>(
             Map.of(
                 "topic", "rows", "storage.url", "/lake", "topic.creation.default.partitions", "1"));
-    Stream.of(settings.split(";"))
-        .map(setting -> setting.split("=", 2))
-        .forEach(pair -> all.put(pair[0], pair[1]));
-    assertThat(SourceConfig.FORM.validate(all, parsed -> Map.of()).configValues())
-        .filteredOn(value -> !value.errorMessages().isEmpty())
-        .singleElement()
-        .satisfies(
-            value -> {
-              assertThat(value.name()).isEqualTo(key);
-              assertThat(value.errorMessages().get(0)).contains(message);
-            });
+    all.putAll(Forms.map(settings.split(";")));
+    Map<String, String> mistakes = Forms.mistakes(SourceConfig.FORM, all);
+    assertThat(mistakes).containsOnlyKeys(key);
+    assertThat(mistakes.get(key)).contains(message);
   }
 }

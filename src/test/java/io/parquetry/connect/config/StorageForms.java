@@ -6,9 +6,6 @@ import io.parquetry.connect.storage.factory.Stores;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import org.apache.kafka.common.config.Config;
-import org.apache.kafka.common.config.ConfigValue;
 
 /** The storage keys on their own, for tests of the stores. */
 public final class StorageForms {
@@ -25,7 +22,7 @@ public final class StorageForms {
 
   /** What a sink's validation says of the settings, a trial included. */
   public static Map<String, String> trial(Map<String, String> settings) {
-    return mistakes(SINK.validate(settings, parsed -> Stores.trial(parsed, true)));
+    return Forms.mistakes(SINK.validate(settings, parsed -> Stores.trial(parsed, true)));
   }
 
   /** The settings with further keys and values. */
@@ -35,12 +32,5 @@ public final class StorageForms {
       all.put(more[i], more[i + 1]);
     }
     return all;
-  }
-
-  static Map<String, String> mistakes(Config report) {
-    return report.configValues().stream()
-        .filter(value -> !value.errorMessages().isEmpty())
-        .collect(
-            Collectors.toMap(ConfigValue::name, value -> String.join(" ", value.errorMessages())));
   }
 }

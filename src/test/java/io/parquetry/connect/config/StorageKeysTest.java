@@ -1,5 +1,6 @@
 package io.parquetry.connect.config;
 
+import static io.parquetry.connect.config.Forms.mistakes;
 import static io.parquetry.connect.config.StorageForms.SINK;
 import static io.parquetry.connect.config.StorageForms.SOURCE;
 import static io.parquetry.connect.config.StorageForms.with;
@@ -63,6 +64,7 @@ class StorageKeysTest {
     "s3://bucket, s3.role.external.id, id, s3.role.arn",
     "s3://bucket, s3.role.arn, writer, s3.role.arn",
     "s3://bucket, s3.endpoint, ftp://host, s3.endpoint",
+    "s3://bucket, s3.endpoint, host/a://b, s3.endpoint",
     "s3://bucket, file.owner, me, file.owner",
     "/lake, s3.region, eu-west-1, s3.region",
     "/lake, file.umask, 755, file.umask",
@@ -119,9 +121,5 @@ class StorageKeysTest {
 
   private static Map<String, String> azure(String connectionString) {
     return Map.of("storage.url", AZURE_URL, "azure.connection.string", connectionString);
-  }
-
-  private static Map<String, String> mistakes(ConfigForm<?> form, Map<String, String> settings) {
-    return StorageForms.mistakes(form.validate(settings, parsed -> Map.of()));
   }
 }

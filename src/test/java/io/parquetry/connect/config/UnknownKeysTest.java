@@ -73,8 +73,7 @@ class UnknownKeysTest {
   }
 
   private static Map<String, String> mistakes(Map<String, String> settings) {
-    return StorageForms.mistakes(
-        SinkConfig.FORM.validate(
-            StorageForms.with(settings, "storage.url", "/lake"), parsed -> Map.of()));
+    return Forms.mistakes(
+        SinkConfig.FORM, StorageForms.with(settings, "name", "test", "storage.url", "/lake"));
   }
 }
