@@ -10,9 +10,7 @@ import io.parquetry.connect.sink.files.TaskBuffers;
 import io.parquetry.connect.storage.Store;
 import io.parquetry.connect.storage.factory.Stores;
 import java.time.Clock;
-import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -20,18 +18,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Puts a task's parts together, and hands the worker's calls to {@link TaskPartitions}. */
 public final class ParquetSinkTask extends SinkTask {
   /** The setting by which the connector tells a task its number. */
   static final String NUMBER = "task.number";
 
-  private static final Logger LOG = LoggerFactory.getLogger(ParquetSinkTask.class);
-
-  /** Newest first. The worker also stops a task whose start has failed half-way. */
-  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+  private final TaskParts parts = new TaskParts();
 
   private @Nullable TaskPartitions partitions;
 
@@ -46,15 +39,15 @@ public final class ParquetSinkTask extends SinkTask {
     String connector = config.commit().connector();
     int number = Integer.parseInt(settings.getOrDefault(NUMBER, "0"));
     TaskMetrics metrics = new TaskMetrics();
-    Store store = own(Stores.open(config.storage()));
-    TaskThreads threads = own(new TaskThreads(connector + "-" + number));
+    Store store = parts.add(Stores.open(config.storage()));
+    TaskThreads threads = parts.add(new TaskThreads(connector + "-" + number));
     Buffers buffers =
-        own(
+        parts.add(
             new TaskBuffers(
                 config.writing(), store, metrics, threads.encoders(), Clock.systemUTC()));
     partitions = new TaskPartitions(config.commit(), context, store, buffers, threads, metrics);
-    parts.push(partitions::stop);
-    parts.push(MetricsExport.ofSink(metrics, connector, number, context));
+    parts.<AutoCloseable>add(partitions::stop);
+    parts.add(MetricsExport.ofSink(metrics, connector, number, context));
   }
 
   @Override
@@ -80,18 +73,7 @@ public final class ParquetSinkTask extends SinkTask {
 
   @Override
   public void stop() {
-    while (!parts.isEmpty()) {
-      try {
-        parts.pop().close();
-      } catch (Exception e) {
-        LOG.warn("A part of the task did not close", e);
-      }
-    }
-  }
-
-  private <T extends AutoCloseable> T own(T part) {
-    parts.push(part);
-    return part;
+    parts.close();
   }
 
   private TaskPartitions started() {

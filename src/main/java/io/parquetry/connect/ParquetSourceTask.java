@@ -9,7 +9,6 @@ import io.parquetry.connect.source.SourceSettings;
 import io.parquetry.connect.source.TaskShare;
 import io.parquetry.connect.storage.Store;
 import io.parquetry.connect.storage.factory.Stores;
-import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -18,18 +17,14 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Hands the worker's calls to a {@link Loader}. */
 public final class ParquetSourceTask extends SourceTask {
-  private static final Logger LOG = LoggerFactory.getLogger(ParquetSourceTask.class);
 
   /** The worker cannot pause or stop a task while it polls. */
   private static final long IDLE_MILLIS = 100;
 
-  private @Nullable Store store;
-  private @Nullable MetricsExport export;
+  private final TaskParts parts = new TaskParts();
   private volatile @Nullable Loader loader;
 
   @Override
@@ -42,18 +37,19 @@ public final class ParquetSourceTask extends SourceTask {
     SourceSettings settings = SourceConfig.FORM.parse(config);
     TaskShare share = TaskShare.from(config);
     TaskMetrics metrics = new TaskMetrics();
-    export =
-        MetricsExport.ofSource(metrics, config.getOrDefault("name", ""), share.index(), context);
-    store = Stores.open(settings.storage());
+    parts.add(
+        MetricsExport.ofSource(metrics, config.getOrDefault("name", ""), share.index(), context));
+    Store store = parts.add(Stores.open(settings.storage()));
     loader =
-        new Loader(
-            settings,
-            share,
-            store,
-            context.offsetStorageReader(),
-            new PartitionCheck(settings.topic(), config),
-            metrics,
-            InstantSource.system());
+        parts.add(
+            new Loader(
+                settings,
+                share,
+                store,
+                context.offsetStorageReader(),
+                new PartitionCheck(settings.topic(), config),
+                metrics,
+                InstantSource.system()));
   }
 
   @Override
@@ -73,18 +69,6 @@ public final class ParquetSourceTask extends SourceTask {
 
   @Override
   public void stop() {
-    if (loader != null) {
-      loader.close();
-    }
-    if (export != null) {
-      export.close();
-    }
-    try {
-      if (store != null) {
-        store.close();
-      }
-    } catch (IOException e) {
-      LOG.warn("Could not close the store", e);
-    }
+    parts.close();
   }
 }

@@ -64,12 +64,16 @@ final class Publisher {
       }
       return store.find(name).isPresent();
     }
+    report(store, file, name);
+    return true;
+  }
+
+  private void report(Store store, PendingFile file, String name) {
     metrics.add(Metric.FILES_PUBLISHED, 1);
     metrics.add(Metric.BYTES_PUBLISHED, file.bytes());
     if (LOG.isDebugEnabled()) {
       LOG.debug("Published {} with {} rows", store.url(name), file.rows());
     }
-    return true;
   }
 
   /** The name is taken: by this very file after an earlier try, or by another. */
@@ -79,6 +83,7 @@ final class Publisher {
     if (there.length() == file.bytes()
         && (name.contains(file.id()) || sameBytes(store, file, there))) {
       store.delete(file.stagedName());
+      report(store, file, name);
       return true;
     }
     if (!name.equals(file.finalName())) {

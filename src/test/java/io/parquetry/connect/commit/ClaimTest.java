@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.parquetry.connect.metrics.Metric;
 import io.parquetry.connect.metrics.TaskMetrics;
 import io.parquetry.connect.sink.TaskThreads;
 import io.parquetry.connect.storage.StoredFile;
@@ -124,6 +125,7 @@ class ClaimTest {
     stage.store.put(file.finalName(), "rows".getBytes(StandardCharsets.UTF_8));
     stage.claim();
     assertThat(stage.published()).containsOnlyKeys(file.finalName());
+    assertThat(stage.metrics.get(Metric.FILES_PUBLISHED)).isOne();
     assertThat(stage.staged()).isEmpty();
   }
 

@@ -22,6 +22,7 @@ final class Stage {
   static final String DIRECTORY = "_connect/lake/orders/0";
 
   final MemoryStore store = new MemoryStore();
+  final TaskMetrics metrics = new TaskMetrics();
   private final Random random = new Random(1);
   private final Deque<Cue> cues = new ArrayDeque<>();
 
@@ -38,7 +39,7 @@ final class Stage {
 
   CommitLogs logs(boolean overwrite) {
     return new CommitLogs(
-        cued(store), "lake", List.of("other"), overwrite, Runnable::run, random, new TaskMetrics());
+        cued(store), "lake", List.of("other"), overwrite, Runnable::run, random, metrics);
   }
 
   Claim claim() throws IOException {
