@@ -113,8 +113,9 @@
       <version>0.1.2</version>
     </dependency>
 
-    <!-- Stores. Single AWS modules stand in for the 655 MB SDK bundle. Hadoop uses apache-client,
-         so the SDK's other blocking HTTP client, apache5-client, is left out. -->
+    <!-- Stores. Single AWS modules stand in for the 655 MB SDK bundle. Only Hadoop's blocking client is
+         used, which is built on apache-client. The SDK's other HTTP clients are left out, and so is what
+         only S3A's file system needs: the transfer manager, the analytics accelerator and KMS's client. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-api</artifactId>
@@ -141,6 +142,10 @@
           <groupId>software.amazon.awssdk</groupId>
           <artifactId>bundle</artifactId>
         </exclusion>
+        <exclusion>
+          <groupId>software.amazon.s3.analyticsaccelerator</groupId>
+          <artifactId>analyticsaccelerator-s3</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -163,6 +168,10 @@
           <groupId>software.amazon.awssdk</groupId>
           <artifactId>apache5-client</artifactId>
         </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -173,35 +182,15 @@
           <groupId>software.amazon.awssdk</groupId>
           <artifactId>apache5-client</artifactId>
         </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>kms</artifactId>
-      <exclusions>
         <exclusion>
           <groupId>software.amazon.awssdk</groupId>
-          <artifactId>apache5-client</artifactId>
+          <artifactId>netty-nio-client</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>apache-client</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>netty-nio-client</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>s3-transfer-manager</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>apache5-client</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <!-- Hadoop needs these two and does not declare them. -->
     <dependency>
@@ -280,12 +269,6 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <version>4.4.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -3,8 +3,9 @@
 FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /source
 COPY . .
-RUN mvn -B -q -Dmaven.test.skip -DskipTests package \
-    && mkdir /plugins && cd /plugins && jar xf /source/target/components/packages/*.zip
+RUN mvn -B -q -Dmaven.test.skip -DskipTests package
+WORKDIR /plugins
+RUN jar xf /source/target/components/packages/*.zip
 
 FROM apache/kafka:4.4.0
 COPY --from=build /plugins /opt/connect/plugins

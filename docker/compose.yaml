@@ -17,7 +17,7 @@ services:
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
 
   s3:
-    image: andrewgaul/s3proxy
+    image: andrewgaul/s3proxy:4.1.1
     environment:
       S3PROXY_IDENTITY: local
       S3PROXY_CREDENTIAL: local-secret

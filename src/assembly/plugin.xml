@@ -25,6 +25,8 @@
         <include>README.md</include>
         <include>LICENSE</include>
         <include>docs/*.md</include>
+        <!-- The manual links to the samples under this name. -->
+        <include>config/*</include>
       </includes>
     </fileSet>
     <fileSet>
