@@ -19,12 +19,16 @@ public final class HdfsServer implements AutoCloseable {
   private static HdfsServer shared;
 
   private final Path directory = Project.newWorkDirectory("hdfs");
+
+  /** Not in the checkout, whose path may hold a space: a data node does not start on such a one. */
+  private final Path data = Wait.on(() -> Files.createTempDirectory("parquetry-hdfs-"));
+
   private final int port = Ports.free();
   private final ChildProcess process;
 
   private HdfsServer(Jvm jvm, Map<String, String> security) {
     Map<String, String> properties = new TreeMap<>(security);
-    properties.put("hdfs.minidfs.basedir", directory.resolve("data").toString());
+    properties.put("hdfs.minidfs.basedir", data.toString());
     properties.put("dfs.namenode.fs-limits.min-block-size", "1024");
     properties.put("dfs.heartbeat.interval", "1");
     List<String> arguments =
@@ -36,9 +40,9 @@ public final class HdfsServer implements AutoCloseable {
             ClassPath.of("hdfs"),
             "org.apache.hadoop.test.MiniDFSClusterManager",
             arguments.toArray(String[]::new));
-    process =
-        ChildProcess.start("hdfs", directory, command)
-            .awaitReady(() -> Files.exists(directory.resolve("ready.xml")));
+    process = ChildProcess.start("hdfs", directory, command);
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    process.awaitReady(() -> Files.exists(directory.resolve("ready.xml")));
   }
 
   public static HdfsServer start() {
@@ -131,5 +135,6 @@ public final class HdfsServer implements AutoCloseable {
   @Override
   public void close() {
     process.close();
+    FileTrees.delete(data);
   }
 }
