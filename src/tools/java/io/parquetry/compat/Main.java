@@ -27,7 +27,7 @@ public final class Main {
     List<String> chosen = arguments.length == 0 ? names : List.of(arguments);
     if (!names.containsAll(chosen)) {
       System.err.println("Usage: bin/compat [" + String.join("] [", names) + "]");
-      System.exit(2);
+      System.exit(chosen.contains("--help") ? 0 : 2);
     }
     Main run = new Main();
     run.print(chosen.stream().map(name -> Engine.valueOf(name.toUpperCase(Locale.ROOT))).toList());
