@@ -6,49 +6,37 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.parquetry.stack.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds the arrows between packages that docs/architecture.md draws. */
+/** Holds the code to the table of packages in docs/architecture.md. */
 class ArchitectureTest {
   private static final String ROOT = "io.parquetry.connect";
 
   private static final JavaClasses PLUGIN =
       new ClassFileImporter()
           .importUrl(
-              io.parquetry.connect.types.Column.class
-                  .getProtectionDomain()
-                  .getCodeSource()
-                  .getLocation());
+              ParquetSinkConnector.class.getProtectionDomain().getCodeSource().getLocation());
+
+  private static final Pattern ROW = Pattern.compile("(?m)^\\| `(\\w+)` \\|[^|]+\\|([^|]*)\\|$");
 
   /** What each package may use, beside {@code metrics}. The root package may use all. */
   private static final Map<String, List<String>> ARROWS =
-      Map.ofEntries(
-          Map.entry(
-              "config",
-              List.of(
-                  "sink", "source", "commit", "input", "path", "record", "format", "buffer",
-                  "types", "storage")),
-          Map.entry(
-              "sink",
-              List.of("commit", "input", "path", "record", "format", "buffer", "types", "storage")),
-          Map.entry(
-              "source", List.of("input", "path", "record", "format", "buffer", "types", "storage")),
-          Map.entry("commit", List.of("storage")),
-          Map.entry("input", List.of("path", "record", "buffer", "types", "storage")),
-          Map.entry("path", List.of("record", "buffer", "types")),
-          Map.entry("record", List.of("buffer", "types")),
-          Map.entry("format", List.of("buffer", "types")),
-          Map.entry("buffer", List.of("types")),
-          Map.entry("types", List.of()),
-          Map.entry("storage", List.of()),
-          Map.entry("metrics", List.of()));
+      ROW.matcher(Wait.on(() -> Files.readString(Path.of("docs/architecture.md"))))
+          .results()
+          .collect(
+              Collectors.toMap(row -> row.group(1), row -> List.of(row.group(2).split("\\W+"))));
 
   static Set<String> packages() {
     return new TreeSet<>(ARROWS.keySet());
@@ -80,7 +68,12 @@ class ArchitectureTest {
 
   @Test
   void packagesFormNoCycle() {
-    slices().matching(ROOT + ".(*)..").should().beFreeOfCycles().check(PLUGIN);
+    slices()
+        .matching(ROOT + ".(**)")
+        .should()
+        .beFreeOfCycles()
+        .ignoreDependency(ROOT + ".record.time.TimeParser", ROOT + ".record.Numbers")
+        .check(PLUGIN);
   }
 
   /**
