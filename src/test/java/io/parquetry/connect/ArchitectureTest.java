@@ -68,12 +68,7 @@ class ArchitectureTest {
 
   @Test
   void packagesFormNoCycle() {
-    slices()
-        .matching(ROOT + ".(**)")
-        .should()
-        .beFreeOfCycles()
-        .ignoreDependency(ROOT + ".record.time.TimeParser", ROOT + ".record.Numbers")
-        .check(PLUGIN);
+    slices().matching(ROOT + ".(**)").should().beFreeOfCycles().check(PLUGIN);
   }
 
   /**

@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  * first rounds only warm up. Each figure is the median of the rest.
  */
 public final class Race {
-  private static final int MAX_WARM_UP_ROUNDS = 10;
+  /** A side whose compiler has not settled after this much CPU time is measured as it is. */
+  private static final Duration MAX_WARM_UP = Duration.ofSeconds(30);
 
   private final Bench bench;
   private final String title;
@@ -28,7 +29,7 @@ public final class Race {
   private final Map<String, List<Run>> runs = new HashMap<>();
   private final Map<String, Path> outputs = new HashMap<>();
   private Probe probe = Probe.SELF;
-  private Duration warmUp = Duration.ofSeconds(3);
+  private Duration warmUp = Duration.ofSeconds(8);
 
   Race(Bench bench, String title, long records, int repeats) {
     this.bench = bench;
@@ -116,12 +117,13 @@ public final class Race {
   private void runWarmUp() throws Exception {
     Map<String, Long> spent = new HashMap<>();
     List<String> cold = new ArrayList<>(sides.keySet());
-    for (int round = 0; round < MAX_WARM_UP_ROUNDS; round++) {
+    while (!cold.isEmpty()) {
       for (String name : List.copyOf(cold)) {
         long compiled = probe.compilerNanos();
         long cpu = once(name).cpuNanos();
         boolean settled = warmUp.isZero() || probe.compilerNanos() - compiled < cpu / 16;
-        if (spent.merge(name, cpu, Long::sum) >= warmUp.toNanos() && settled) {
+        long total = spent.merge(name, cpu, Long::sum);
+        if ((total >= warmUp.toNanos() && settled) || total >= MAX_WARM_UP.toNanos()) {
           cold.remove(name);
         }
       }

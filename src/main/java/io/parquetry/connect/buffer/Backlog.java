@@ -3,6 +3,7 @@ package io.parquetry.connect.buffer;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /** The batches of one file that wait to be encoded: the older on disk, the newer in memory. */
 public final class Backlog {
@@ -38,12 +39,13 @@ public final class Backlog {
   /** Moves the batches in memory to disk, as far as its limit allows. */
   public void spill() throws IOException {
     while (!inMemory.isEmpty()) {
-      long position = spill.append(inMemory.element(), lastSpilled);
+      List<Batch> batches = SpillFile.oneExtentOf(inMemory);
+      long position = spill.append(batches, lastSpilled);
       if (position == SpillFile.NONE) {
         return;
       }
       lastSpilled = position;
-      heapBytes -= inMemory.remove().heapBytes();
+      batches.forEach(unused -> heapBytes -= inMemory.remove().heapBytes());
     }
   }
 

@@ -10,17 +10,16 @@ public final class Batch {
   private long lastOffset = -1;
 
   public Batch(GroupType columns) {
-    this(columns, GroupVector.of(columns, new Meter()));
-  }
-
-  private Batch(GroupType columns, GroupVector rows) {
     this.columns = columns;
-    this.rows = rows;
+    this.rows = GroupVector.of(columns, new Meter());
   }
 
   /** An empty batch with room for as much as this one holds, which spares it the growing. */
   public Batch successor() {
-    return new Batch(columns, rows.successor(new Meter()));
+    // With the arrays made last, the objects that each row touches lie side by side in memory.
+    Batch next = new Batch(columns);
+    next.rows.reserveLike(rows);
+    return next;
   }
 
   /** Notes that the rows appended last are those of the record at this Kafka offset. */

@@ -5,7 +5,7 @@ import java.util.Arrays;
 
 /** Text, as UTF-8, or bytes. Value i lies in the data from offset i up to offset i + 1. */
 public final class BytesVector extends Vector {
-  /** Up to this length, copying character by character beats making an array. */
+  /** Up to this length, a plain loop beats setting up a copy in bulk. */
   private static final int SHORT_TEXT = 40;
 
   private static final byte[] NO_BYTES = {};
@@ -36,11 +36,7 @@ public final class BytesVector extends Vector {
   public void set(int slot, String text) {
     int length = text.length();
     if (length > SHORT_TEXT) {
-      // The JDK encodes and compares in bulk, but writes '?' for what it cannot encode.
-      byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
-      boolean ascii =
-          utf8.length == length && text.equals(new String(utf8, StandardCharsets.ISO_8859_1));
-      set(slot, ascii ? utf8 : Utf8.encode(text));
+      setLong(slot, text);
       return;
     }
     int start = reserve(length);
@@ -56,6 +52,44 @@ public final class BytesVector extends Vector {
     } else {
       set(slot, Utf8.encode(text));
     }
+  }
+
+  private void setLong(int slot, String text) {
+    int start = reserve(text.length());
+    if (AsciiCopier.get().copy(text, data, start)) {
+      commit(slot, start + text.length());
+    } else {
+      set(slot, Utf8.encode(text));
+    }
+  }
+
+  /**
+   * Fills a slot with text that comes as bytes.
+   *
+   * @throws BadRecordException if they are not UTF-8
+   */
+  public void setUtf8(int slot, byte[] bytes, int from, int length) {
+    if (length > SHORT_TEXT + Long.BYTES || from + length < Long.BYTES) {
+      Utf8.check(bytes, from, length);
+      set(slot, bytes, from, length);
+      return;
+    }
+    // A few words cost less than a call to copy. What they carry too much is written over later.
+    int start = reserve(length + Long.BYTES);
+    byte[] target = data;
+    long seen = 0;
+    int done = 0;
+    for (; done < length - Long.BYTES; done += Long.BYTES) {
+      long word = Words.get(bytes, from + done);
+      Words.set(target, start + done, word);
+      seen |= word;
+    }
+    long last = Words.get(bytes, from + length - Long.BYTES) >>> (Byte.SIZE * (done - length));
+    Words.set(target, start + done, last);
+    if (((seen | last) & Words.HIGH_BITS) != 0) {
+      Utf8.check(bytes, from, length);
+    }
+    commit(slot, start + length);
   }
 
   /**
@@ -115,10 +149,8 @@ public final class BytesVector extends Vector {
   }
 
   @Override
-  Vector successor(Meter next) {
-    BytesVector vector = new BytesVector(next);
-    vector.offsets = vector.grow(NO_OFFSETS, withHeadroom(count) + 2);
-    vector.reserve(withHeadroom(offsets[count]));
-    return vector;
+  void reserveLike(Vector other) {
+    offsets = grow(offsets, withHeadroom(other.count) + 2);
+    reserve(withHeadroom(((BytesVector) other).offsets[other.count]));
   }
 }

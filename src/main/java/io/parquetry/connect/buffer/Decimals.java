@@ -52,14 +52,22 @@ public final class Decimals {
     } else if (length <= Long.BYTES
         && type instanceof DecimalType decimal
         && decimal.scale() == scale) {
-      long unscaled = bytes[from];
-      for (int i = 1; i < length; i++) {
-        unscaled = (unscaled << 8) | (bytes[from + i] & 0xFF);
-      }
-      setUnscaled(decimal, vector, slot, unscaled);
+      setUnscaled(decimal, vector, slot, signed(bytes, from, length));
     } else {
       set(type, vector, slot, new BigDecimal(new BigInteger(bytes, from, length), scale));
     }
+  }
+
+  /** Takes a word at once where it can: a loop's end, which varies, is mispredicted. */
+  private static long signed(byte[] bytes, int from, int length) {
+    if (from <= bytes.length - Long.BYTES) {
+      return Long.reverseBytes(Words.get(bytes, from)) >> (Long.SIZE - Byte.SIZE * length);
+    }
+    long number = bytes[from];
+    for (int i = 1; i < length; i++) {
+      number = (number << 8) | (bytes[from + i] & 0xFF);
+    }
+    return number;
   }
 
   public static void setUnscaled(DecimalType type, Vector vector, int slot, long unscaled) {

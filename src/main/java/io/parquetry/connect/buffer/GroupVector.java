@@ -60,12 +60,10 @@ public final class GroupVector extends Vector {
   }
 
   @Override
-  GroupVector successor(Meter next) {
-    Vector[] successors = new Vector[children.length];
+  void reserveLike(Vector other) {
     for (int i = 0; i < children.length; i++) {
-      successors[i] = children[i].successor(next);
+      children[i].reserveLike(((GroupVector) other).children[i]);
     }
-    return new GroupVector(successors, next);
   }
 
   @Override

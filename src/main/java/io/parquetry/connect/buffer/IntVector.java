@@ -35,9 +35,7 @@ public final class IntVector extends Vector {
   }
 
   @Override
-  Vector successor(Meter next) {
-    IntVector vector = new IntVector(next);
-    vector.values = vector.grow(NO_INTS, withHeadroom(count));
-    return vector;
+  void reserveLike(Vector other) {
+    values = grow(values, withHeadroom(other.count));
   }
 }

@@ -68,10 +68,9 @@ public final class ListVector extends Vector {
   }
 
   @Override
-  Vector successor(Meter next) {
-    ListVector vector = new ListVector(elements.successor(next), next);
-    vector.offsets = vector.grow(NO_OFFSETS, withHeadroom(count) + 2);
-    return vector;
+  void reserveLike(Vector other) {
+    offsets = grow(offsets, withHeadroom(other.count) + 2);
+    elements.reserveLike(((ListVector) other).elements);
   }
 
   @Override

@@ -35,9 +35,7 @@ public final class LongVector extends Vector {
   }
 
   @Override
-  Vector successor(Meter next) {
-    LongVector vector = new LongVector(next);
-    vector.values = vector.grow(NO_LONGS, withHeadroom(count));
-    return vector;
+  void reserveLike(Vector other) {
+    values = grow(values, withHeadroom(other.count));
   }
 }

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -14,14 +16,15 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Batches that wait on local disk. Each points back to the one before it in its data file, so a
- * data file costs the heap one position however often it spills.
+ * Batches that wait on local disk, in extents that take one write each. An extent points back to
+ * the one before it in its data file, so a data file costs the heap one position however often it
+ * spills.
  *
  * <p>The file is deleted as it is opened and lives on only through its descriptor, so the operating
  * system frees it even after {@code kill -9}. One thread appends; any may read.
  */
 public final class SpillFile {
-  /** The position before a data file's first batch. */
+  /** The position before a data file's first extent. */
   public static final long NONE = -1;
 
   private static final int HEADER = Long.BYTES + Integer.BYTES;
@@ -41,19 +44,34 @@ public final class SpillFile {
     return length;
   }
 
-  /** Appends a batch and returns its position, or {@link #NONE} if the limit leaves no room. */
-  long append(Batch batch, long previous) throws IOException {
-    int size = Math.toIntExact(BATCH_FIELDS + VectorCodec.length(batch.rows()));
+  /** The first batches, as many as fill a buffer, and at least one. */
+  static List<Batch> oneExtentOf(Collection<Batch> batches) {
+    List<Batch> first = new ArrayList<>();
+    long size = HEADER;
+    for (Batch batch : batches) {
+      size += storedSize(batch);
+      if (size > SpillSpace.BUFFER_BYTES && !first.isEmpty()) {
+        break;
+      }
+      first.add(batch);
+    }
+    return first;
+  }
+
+  /** Appends an extent and returns its position, or {@link #NONE} if the limit leaves no room. */
+  long append(List<Batch> batches, long previous) throws IOException {
+    int size = Math.toIntExact(batches.stream().mapToLong(SpillFile::storedSize).sum());
     if (!space.take(HEADER + size)) {
       return NONE;
     }
     long position = length;
     length += HEADER + size;
     ByteBuffer out = space.borrow(HEADER + size);
-    out.putLong(previous)
-        .putInt(size)
-        .putInt(typeNumbers.computeIfAbsent(batch.columns(), this::number));
-    VectorCodec.write(batch.rows(), out.putLong(batch.firstOffset()).putLong(batch.lastOffset()));
+    out.putLong(previous).putInt(size);
+    for (Batch batch : batches) {
+      out.putInt(typeNumbers.computeIfAbsent(batch.columns(), this::number));
+      VectorCodec.write(batch.rows(), out.putLong(batch.firstOffset()).putLong(batch.lastOffset()));
+    }
     out.flip();
     try {
       while (out.hasRemaining()) {
@@ -72,7 +90,7 @@ public final class SpillFile {
     return position;
   }
 
-  /** Reads the batch at a position and all before it, oldest first, one at a time. */
+  /** Reads the extent at a position and all before it, oldest first, a batch at a time. */
   void read(long last, Backlog.Visitor visitor) throws IOException {
     Deque<Extent> extents = new ArrayDeque<>();
     for (long position = last; position != NONE; ) {
@@ -84,12 +102,17 @@ public final class SpillFile {
     }
     for (Extent extent : extents) {
       ByteBuffer in = read(extent.position(), extent.size());
-      Batch batch = new Batch(types.get(in.getInt()));
-      batch.cover(in.getLong());
-      batch.cover(in.getLong());
-      VectorCodec.read(batch.rows(), in);
-      space.giveBack(in);
-      visitor.visit(batch);
+      try {
+        while (in.hasRemaining()) {
+          Batch batch = new Batch(types.get(in.getInt()));
+          batch.cover(in.getLong());
+          batch.cover(in.getLong());
+          VectorCodec.read(batch.rows(), in);
+          visitor.visit(batch);
+        }
+      } finally {
+        space.giveBack(in);
+      }
     }
   }
 
@@ -107,6 +130,10 @@ public final class SpillFile {
       }
     }
     return in.flip();
+  }
+
+  private static long storedSize(Batch batch) {
+    return BATCH_FIELDS + VectorCodec.length(batch.rows());
   }
 
   private int number(GroupType type) {

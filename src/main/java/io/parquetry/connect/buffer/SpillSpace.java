@@ -17,7 +17,7 @@ import org.apache.commons.io.FileUtils;
 public final class SpillSpace {
   private static final String PREFIX = "parquetry-";
   private static final String SUFFIX = ".spill";
-  private static final int BUFFER_BYTES = 640 << 10;
+  static final int BUFFER_BYTES = 640 << 10;
 
   private final Path directory;
   private final long limit;

@@ -1,16 +1,10 @@
 package io.parquetry.connect.buffer;
 
 import io.parquetry.connect.types.BadRecordException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 
 /** Strict UTF-8: text that it cannot hold is a bad record, never a question mark. */
 public final class Utf8 {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long HIGH_BITS = 0x8080808080808080L;
 
   private Utf8() {}
 
@@ -35,7 +29,16 @@ public final class Utf8 {
 
   private static int endOfAscii(byte[] bytes, int from, int end) {
     int at = from;
-    while (at <= end - Long.BYTES && ((long) WORDS.get(bytes, at) & HIGH_BITS) == 0) {
+    while (at <= end - 4 * Long.BYTES
+        && ((Words.get(bytes, at)
+                    | Words.get(bytes, at + 8)
+                    | Words.get(bytes, at + 16)
+                    | Words.get(bytes, at + 24))
+                & Words.HIGH_BITS)
+            == 0) {
+      at += 4 * Long.BYTES;
+    }
+    while (at <= end - Long.BYTES && (Words.get(bytes, at) & Words.HIGH_BITS) == 0) {
       at += Long.BYTES;
     }
     while (at < end && bytes[at] >= 0) {

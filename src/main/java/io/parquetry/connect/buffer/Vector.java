@@ -113,8 +113,8 @@ public abstract sealed class Vector
   /** The bytes in use, at every depth, without spare capacity. */
   public abstract long usedBytes();
 
-  /** Empty vectors of the same type, with room for a little more than these hold. */
-  abstract Vector successor(Meter next);
+  /** Gives empty vectors room for a little more than others of the same type hold. */
+  abstract void reserveLike(Vector other);
 
   void truncateChildren() {}
 

@@ -2,6 +2,7 @@ package io.parquetry.connect.config;
 
 import com.google.re2j.Pattern;
 import io.parquetry.connect.record.ColumnPath;
+import io.parquetry.connect.record.ShapeSettings;
 import io.parquetry.connect.record.filter.Filter;
 import io.parquetry.connect.record.rules.Replacement;
 import io.parquetry.connect.record.rules.RuleSettings;
@@ -129,7 +130,7 @@ final class ColumnKeys {
   static Map<List<String>, ColumnType> pins(Values values) {
     return new RuleSettings(
             List.of(), new ColumnRuleReader(values).read(), null, TimeSettings.DEFAULT)
-        .pinnedTypes();
+        .pinnedTypes(values.find(ShapeKeys.FORMAT_AS) != ShapeSettings.FormatAs.RECORD);
   }
 
   private static List<String> names(String text) {

@@ -1,10 +1,11 @@
 package io.parquetry.connect.config;
 
 import io.parquetry.connect.input.ColumnNames;
-import io.parquetry.connect.input.InputSettings;
-import io.parquetry.connect.input.InputSettings.Format;
+import io.parquetry.connect.input.TypingSettings;
 import io.parquetry.connect.input.avro.AvroSchemas;
 import io.parquetry.connect.input.csv.CsvSettings;
+import io.parquetry.connect.input.factory.InputSettings;
+import io.parquetry.connect.input.factory.InputSettings.Format;
 import io.parquetry.connect.input.grok.GrokPattern;
 import io.parquetry.connect.input.json.JsonReader;
 import io.parquetry.connect.types.ArrivalTypes;
@@ -105,13 +106,14 @@ final class InputKeys {
           "Expected no field named " + JsonReader.RESCUED + ": the connector adds that column.");
     }
     return new InputSettings(
-        ConnectKeys.name(values),
         format,
-        schema,
-        ColumnKeys.pins(values),
-        TimeKeys.read(values),
-        values.get(MAX_COLUMNS).intValue(),
-        values.get(MAX_DEPTH).intValue(),
+        new TypingSettings(
+            ConnectKeys.name(values),
+            schema,
+            ColumnKeys.pins(values),
+            TimeKeys.read(values),
+            values.get(MAX_COLUMNS).intValue(),
+            values.get(MAX_DEPTH).intValue()),
         csv(values, format == Format.CSV ? schema : null),
         values.find(GROK),
         RegistryKeys.read(values, format == Format.AVRO, avro));

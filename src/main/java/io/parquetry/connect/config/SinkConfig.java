@@ -1,6 +1,6 @@
 package io.parquetry.connect.config;
 
-import io.parquetry.connect.input.InputSettings;
+import io.parquetry.connect.input.factory.InputSettings;
 import io.parquetry.connect.path.LayoutSettings;
 import io.parquetry.connect.path.Template;
 import io.parquetry.connect.record.Selector;

@@ -1,6 +1,7 @@
 package io.parquetry.connect.input;
 
 import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.record.Bounded;
 import io.parquetry.connect.record.ValueShredder;
 import io.parquetry.connect.types.ArrivalTypes;
 import io.parquetry.connect.types.Column;
@@ -11,21 +12,20 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Reads values that come from their converter with a Connect schema. */
 public final class StructReader implements RecordReader {
-  private static final int MAX_PLANS = 1024;
 
   // Schema.equals and hashCode are deep, and never return on a schema that contains itself.
   private final IdentityHashMap<Schema, Plan> byIdentity = new IdentityHashMap<>();
   private final Map<String, Plan> byText = new HashMap<>();
+  private @Nullable Schema lastSchema;
+  private @Nullable Plan lastPlan;
 
   @Override
   public void read(SinkRecord record, RowTarget target) {
-    Plan plan = byIdentity.get(record.valueSchema());
-    if (plan == null) {
-      plan = compile(record.valueSchema());
-    }
+    Plan plan = planOf(record.valueSchema());
     GroupVector rows = target.begin(plan.schema());
     if (plan.wrapped()) {
       plan.shredder().write(rows.child(0), rows.append(), record.value());
@@ -34,23 +34,26 @@ public final class StructReader implements RecordReader {
     }
   }
 
+  private Plan planOf(Schema schema) {
+    if (lastPlan == null || schema != lastSchema) {
+      Plan known = byIdentity.get(schema);
+      lastPlan = known != null ? known : Bounded.put(byIdentity, schema, compile(schema));
+      lastSchema = schema;
+    }
+    return lastPlan;
+  }
+
   private Plan compile(Schema schema) {
-    if (byIdentity.size() >= MAX_PLANS) {
-      byIdentity.clear();
-    }
-    if (byText.size() >= MAX_PLANS) {
-      byText.clear();
-    }
+    // This comes first, since it refuses a schema that is too large to spell out.
     Column column = ArrivalTypes.column(RowSchema.VALUE, schema);
-    Plan plan =
-        byText.computeIfAbsent(
-            SchemaJson.write(schema),
-            text -> {
-              RowSchema rows = RowSchema.of(schema);
-              return new Plan(rows, rows.isWrapped(), ValueShredder.of(schema, column));
-            });
-    byIdentity.put(schema, plan);
-    return plan;
+    String text = SchemaJson.write(schema);
+    Plan known = byText.get(text);
+    if (known != null) {
+      return known;
+    }
+    RowSchema rows = RowSchema.of(schema);
+    return Bounded.put(
+        byText, text, new Plan(rows, rows.isWrapped(), ValueShredder.of(schema, column)));
   }
 
   private record Plan(RowSchema schema, boolean wrapped, ValueShredder shredder) {}

@@ -3,13 +3,11 @@ package io.parquetry.connect.path;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.Words;
 import io.parquetry.connect.record.Cell;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.DecimalType;
 import io.parquetry.connect.types.Scalar;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +18,7 @@ import org.jspecify.annotations.Nullable;
  * keeps a {@link #copy}.
  */
 public final class RouteKey implements Comparable<RouteKey> {
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private static final long NULL = -1;
 
   private String topic = "";
@@ -52,7 +49,7 @@ public final class RouteKey implements Comparable<RouteKey> {
 
   void add(long number) {
     makeRoom(Long.BYTES);
-    LONGS.set(bytes, length, number);
+    Words.set(bytes, length, number);
     length += Long.BYTES;
     hash = 31 * hash + Long.hashCode(number * 0x9E3779B97F4A7C15L);
   }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.ListVector;
+import io.parquetry.connect.buffer.Numbers;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.GroupType;

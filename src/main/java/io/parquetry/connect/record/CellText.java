@@ -2,6 +2,7 @@ package io.parquetry.connect.record;
 
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.Decimals;
+import io.parquetry.connect.buffer.Numbers;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.DecimalType;

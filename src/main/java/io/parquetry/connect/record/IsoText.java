@@ -1,5 +1,6 @@
 package io.parquetry.connect.record;
 
+import io.parquetry.connect.buffer.Numbers;
 import io.parquetry.connect.types.Scalar;
 import java.time.LocalDate;
 

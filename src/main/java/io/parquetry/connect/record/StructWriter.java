@@ -34,6 +34,7 @@ final class StructWriter implements ValueShredder.Writer {
     if (struct.schema() != bound) {
       bind(struct.schema());
     }
+
     GroupVector group = (GroupVector) vector;
     int row = group.open(slot);
     for (int i = 0; i < fields.length; i++) {

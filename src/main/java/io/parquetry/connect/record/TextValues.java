@@ -49,7 +49,7 @@ public final class TextValues {
       throw new BadRecordException(
           "the value does not fit "
               + describe(type)
-              + ": it is not a plain number such as -1234.5. If it has separators or a unit, or is a word such as n/a, read it as text and clean it with column.<name>.replace.");
+              + ": it is not a plain number such as -1234.5. If it has separators or a unit, or is a word, read it as text and clean it with column.<name>.replace.");
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw misfit(type);
     }

@@ -25,23 +25,41 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts Connect values of one schema into vectors. A schema is walked once, into a tree of small
- * writers.
+ * Puts Connect values of one schema into vectors. A schema is walked once, into a tree of these.
+ *
+ * <p>The common types are told apart by comparisons: a call through an interface that has another
+ * target for each column costs more than storing the value.
  */
 public final class ValueShredder {
   private static final long DAY_MILLIS = 86_400_000L;
 
-  private final Writer writer;
-  private final boolean optional;
+  private enum Kind {
+    STRING,
+    INT64,
+    INT32,
+    FLOAT64,
+    DECIMAL,
+    DATE,
+    TIMESTAMP,
+    BOOLEAN,
+    OTHER
+  }
 
-  private ValueShredder(Writer writer, boolean optional) {
-    this.writer = writer;
-    this.optional = optional;
+  private final Kind kind;
+  private final ColumnType type;
+  private final boolean optional;
+  private final @Nullable Writer other;
+
+  private ValueShredder(Schema schema, Column column) {
+    type = column.type();
+    optional = column.optional();
+    kind = kind(schema, type);
+    other = kind == Kind.OTHER ? writer(schema, type) : null;
   }
 
   /** Compiles a schema, given the column that {@link ArrivalTypes} makes of it. */
   public static ValueShredder of(Schema schema, Column column) {
-    return new ValueShredder(writer(schema, column.type()), column.optional());
+    return new ValueShredder(schema, column);
   }
 
   /**
@@ -52,7 +70,7 @@ public final class ValueShredder {
   public void write(Vector vector, int slot, @Nullable Object value) {
     if (value != null) {
       try {
-        writer.write(vector, slot, value);
+        store(vector, slot, value);
       } catch (ClassCastException e) {
         throw new BadRecordException(
             "a "
@@ -65,6 +83,47 @@ public final class ValueShredder {
     }
   }
 
+  private void store(Vector vector, int slot, Object value) {
+    if (other instanceof StructWriter struct) {
+      struct.write(vector, slot, value);
+    } else if (other != null) {
+      other.write(vector, slot, value);
+    } else if (kind == Kind.STRING) {
+      ((BytesVector) vector).set(slot, (String) value);
+    } else if (kind == Kind.INT64) {
+      ((LongVector) vector).set(slot, (Long) value);
+    } else if (kind == Kind.INT32) {
+      ((IntVector) vector).set(slot, (Integer) value);
+    } else if (kind == Kind.FLOAT64) {
+      ((LongVector) vector).set(slot, Double.doubleToRawLongBits((Double) value));
+    } else if (kind == Kind.DECIMAL) {
+      Decimals.set(type, vector, slot, (BigDecimal) value);
+    } else if (kind == Kind.DATE) {
+      ((IntVector) vector).set(slot, days((java.util.Date) value));
+    } else if (kind == Kind.TIMESTAMP) {
+      ((LongVector) vector).set(slot, ((java.util.Date) value).getTime());
+    } else {
+      ((IntVector) vector).set(slot, (Boolean) value ? 1 : 0);
+    }
+  }
+
+  private static Kind kind(Schema schema, ColumnType type) {
+    boolean takesDate = String.valueOf(schema.name()).startsWith("org.apache.kafka.connect.data.");
+    return switch (schema.type()) {
+      case STRING -> Kind.STRING;
+      case INT64 -> takesDate && type == Scalar.INSTANT_MILLIS ? Kind.TIMESTAMP : Kind.INT64;
+      case INT32 ->
+          takesDate && type == Scalar.DATE
+              ? Kind.DATE
+              : takesDate && type == Scalar.TIME_MILLIS ? Kind.OTHER : Kind.INT32;
+      case FLOAT64 -> Kind.FLOAT64;
+      case BOOLEAN -> Kind.BOOLEAN;
+      case BYTES ->
+          type instanceof DecimalType || type == Scalar.DECIMAL_TEXT ? Kind.DECIMAL : Kind.OTHER;
+      default -> Kind.OTHER;
+    };
+  }
+
   private static Writer writer(Schema schema, ColumnType type) {
     if (type instanceof GroupType group) {
       return new StructWriter(schema, group);
@@ -72,42 +131,21 @@ public final class ValueShredder {
       return list(of(schema.valueSchema(), list.element()));
     } else if (type instanceof MapType map) {
       return map(of(schema.keySchema(), map.key()), of(schema.valueSchema(), map.value()));
-    } else if (type instanceof DecimalType || type == Scalar.DECIMAL_TEXT) {
-      return schema.type() == Schema.Type.STRUCT
-          ? ValueShredder::variableScaleDecimal
-          : (vector, slot, value) -> Decimals.set(type, vector, slot, (BigDecimal) value);
-    }
-    boolean takesDate = String.valueOf(schema.name()).startsWith("org.apache.kafka.connect.data.");
-    if (takesDate && type == Scalar.DATE) {
-      return (vector, slot, value) -> ((IntVector) vector).set(slot, days((java.util.Date) value));
-    } else if (takesDate && type == Scalar.TIME_MILLIS) {
+    } else if (type == Scalar.DECIMAL_TEXT) {
+      return ValueShredder::variableScaleDecimal;
+    } else if (type == Scalar.TIME_MILLIS) {
       return (vector, slot, value) ->
           ((IntVector) vector).set(slot, timeOfDay((java.util.Date) value));
-    } else if (takesDate && type == Scalar.INSTANT_MILLIS) {
-      return (vector, slot, value) ->
-          ((LongVector) vector).set(slot, ((java.util.Date) value).getTime());
     }
-    return underlying(schema);
-  }
-
-  private static Writer underlying(Schema schema) {
     return switch (schema.type()) {
-      case BOOLEAN ->
-          (vector, slot, value) -> ((IntVector) vector).set(slot, (Boolean) value ? 1 : 0);
       case INT8 -> (vector, slot, value) -> ((IntVector) vector).set(slot, (Byte) value);
       case INT16 -> (vector, slot, value) -> ((IntVector) vector).set(slot, (Short) value);
-      case INT32 -> (vector, slot, value) -> ((IntVector) vector).set(slot, (Integer) value);
-      case INT64 -> (vector, slot, value) -> ((LongVector) vector).set(slot, (Long) value);
       case FLOAT32 ->
           (vector, slot, value) ->
               ((IntVector) vector).set(slot, Float.floatToRawIntBits((Float) value));
-      case FLOAT64 ->
-          (vector, slot, value) ->
-              ((LongVector) vector).set(slot, Double.doubleToRawLongBits((Double) value));
-      case STRING -> (vector, slot, value) -> ((BytesVector) vector).set(slot, (String) value);
       case BYTES -> (vector, slot, value) -> ((BytesVector) vector).set(slot, Bytes.of(value));
       // Only where a schema recurs does a nested value have a scalar column.
-      case STRUCT, ARRAY, MAP ->
+      default ->
           (vector, slot, value) -> ((BytesVector) vector).set(slot, ValueJson.write(schema, value));
     };
   }

@@ -64,7 +64,7 @@ class ColumnKeysTest {
             "column.b.alias=d",
             "filter=WHERE \"e f\".g > 1");
     assertThat(settings.columns()).containsExactly("b", "a.b", "x,y");
-    assertThat(settings.pinnedTypes())
+    assertThat(settings.pinnedTypes(false))
         .isEqualTo(Map.of(List.of("a.b", "c"), new DecimalType(9, 2)));
     assertThat(settings.columnsRead()).containsExactly("b", "a.b", "x,y", "e f");
     assertThat(settings.unaffectedByAliases(Set.of("b", "c", "d"))).containsExactly("c");

@@ -3,6 +3,7 @@ package io.parquetry.connect.input;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.Meter;
 import io.parquetry.connect.config.SinkConfig;
+import io.parquetry.connect.input.factory.Readers;
 import io.parquetry.connect.metrics.TaskMetrics;
 import io.parquetry.connect.record.CellText;
 import io.parquetry.connect.storage.MemoryStore;

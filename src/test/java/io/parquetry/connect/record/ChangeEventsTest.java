@@ -398,6 +398,18 @@ class ChangeEventsTest extends SinkCase {
   }
 
   @Test
+  void aPinnedTypeReadsBothImagesBeforeInferenceCanRoundThem() {
+    start("format.as=table", "input.format=json", "column.price.type=decimal(22,2)");
+    sink.putText(
+        "{\"op\":\"c\",\"after\":{\"price\":1.5}}",
+        "{\"op\":\"c\",\"after\":{\"price\":12345678901234567890.12}}",
+        "{\"op\":\"d\",\"before\":{\"price\":12345678901234567890.13}}");
+    assertThat(select("price, _rescued", "ORDER BY _offset"))
+        .containsExactly(
+            "1.50|null", "12345678901234567890.12|null", "12345678901234567890.13|null");
+  }
+
+  @Test
   void columnsKeepsAllOfRescuedIfItListsIt() {
     start("format.as=table", "input.format=json", "columns=id,_rescued");
     sink.putText(

@@ -12,7 +12,6 @@ import io.parquetry.connect.testing.DuckDb;
 import io.parquetry.connect.testing.FakeRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,8 +60,8 @@ public final class AvroSuite implements Suite {
             .map(row -> AvroRecords.framed(id, avro.bytes(row)))
             .toList();
     Feed feed = Feed.ofBytes(messages);
-    // On two cores the compiler is still at work after the usual warm-up.
-    Race race = bench.race(workload.title(), feed.size()).warmUp(Duration.ofSeconds(8));
+
+    Race race = bench.race(workload.title(), feed.size());
     race.add(
             OURS,
             new ParquetrySide(

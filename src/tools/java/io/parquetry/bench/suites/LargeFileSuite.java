@@ -17,7 +17,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -109,14 +108,6 @@ public final class LargeFileSuite implements Suite {
   }
 
   private static long sent(Broker broker) {
-    TopicPartition partition = new TopicPartition(NAME, 0);
-    return Wait.on(
-        () ->
-            broker
-                .admin()
-                .listOffsets(Map.of(partition, OffsetSpec.latest()))
-                .partitionResult(partition)
-                .get()
-                .offset());
+    return broker.endOffsets(NAME).get(new TopicPartition(NAME, 0));
   }
 }

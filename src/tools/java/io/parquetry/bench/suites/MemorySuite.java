@@ -7,13 +7,12 @@ import io.parquetry.bench.Readings;
 import io.parquetry.bench.Side;
 import io.parquetry.bench.Suite;
 import io.parquetry.bench.worker.ConnectorSide;
+import io.parquetry.bench.worker.IdleSink;
 import io.parquetry.bench.worker.WorkerProbe;
 import io.parquetry.stack.Broker;
 import io.parquetry.stack.FileTrees;
 import io.parquetry.stack.Jvm;
 import io.parquetry.stack.Worker;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,13 +20,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Layouts that break other sinks, in a real worker with a small heap and the default limits. */
 public final class MemorySuite implements Suite {
-  private static final Pattern FULL_COLLECTION = Pattern.compile("Pause Full.*M->(\\d+)M");
+  private static final String BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter";
+  private static final Map<String, String> SMALL_FETCHES =
+      Map.of("consumer.override.fetch.max.bytes", "8388608");
   private static final int LOOKS_PER_COLLECTION = 6;
   private static final double SAME_HEAP = 1.25;
   private static final double IN_PROPORTION = 1.5;
@@ -47,7 +47,10 @@ public final class MemorySuite implements Suite {
     int million = bench.scaled(1_000_000);
     try (Broker broker = Broker.start(Jvm.quick());
         Worker worker =
-            Worker.distributed(broker).jvm(WorkerProbe.logging(Jvm.stock().heap("512m"))).start()) {
+            Worker.distributed(broker)
+                .jvm(WorkerProbe.logging(Jvm.stock().heap("512m")))
+                .plugin("idle", IdleSink.plugin(bench.newDirectory()))
+                .start()) {
       Rig rig = new Rig(bench, broker, worker);
       Load usual = new Load("usual", million, 1000, 1);
       rig.land("warm-up", usual, Map.of());
@@ -70,10 +73,11 @@ public final class MemorySuite implements Suite {
             !worker.process().log().contains("OutOfMemoryError"));
       }
       if (bench.wants("same heap: 200 partitions")) {
-        judge(
-            bench,
-            rig.land("200 partitions on one task", new Load("wide", million, 1000, 200), Map.of()),
-            base);
+        Load wide = new Load("wide", million, 1000, 200);
+        judge(bench, rig.land("200 partitions on one task", wide, Map.of()), base);
+        judge(bench, rig.land("the same with fetch.max.bytes at 8 MB", wide, SMALL_FETCHES), base);
+        rig.idle("1 partition", usual);
+        rig.idle("200 partitions", wide);
       }
       Load tenfold = new Load("tenfold", 10 * million, 1000, 1);
       if (bench.wants("same heap: ten times the records")) {
@@ -111,12 +115,14 @@ public final class MemorySuite implements Suite {
     private final Bench bench;
     private final Broker broker;
     private final Worker worker;
+    private final WorkerProbe probe;
     private final Set<Load> produced = new HashSet<>();
 
     Rig(Bench bench, Broker broker, Worker worker) {
       this.bench = bench;
       this.broker = broker;
       this.worker = worker;
+      probe = new WorkerProbe(worker.process());
     }
 
     Result land(String title, Load load, Map<String, String> extra) throws Exception {
@@ -127,53 +133,18 @@ public final class MemorySuite implements Suite {
       Map<String, String> settings =
           new HashMap<>(
               Map.of(
-                  "connector.class",
-                  "io.parquetry.connect.ParquetSinkConnector",
-                  "topics",
-                  load.topic(),
-                  "storage.url",
-                  directory.toString(),
-                  "directory.template",
-                  "{topic}/site={value.site}",
-                  "input.format",
-                  "json",
-                  "rollover.records",
-                  Integer.toString(load.records() / load.partitions()),
-                  "key.converter",
-                  "org.apache.kafka.connect.converters.ByteArrayConverter",
-                  "value.converter",
-                  "org.apache.kafka.connect.converters.ByteArrayConverter"));
+                  "connector.class", "io.parquetry.connect.ParquetSinkConnector",
+                  "storage.url", directory.toString(),
+                  "directory.template", "{topic}/site={value.site}",
+                  "input.format", "json",
+                  "rollover.records", Integer.toString(load.records() / load.partitions())));
       settings.putAll(extra);
-      // Only a full collection shows what is live, so one is asked for about once a second.
-      WorkerProbe probe = new WorkerProbe(worker.process());
-      AtomicInteger looks = new AtomicInteger();
-      Side side =
-          new ConnectorSide(
-              worker,
-              unused -> settings,
-              (name, unused) -> {
-                if (looks.incrementAndGet() % LOOKS_PER_COLLECTION == 0) {
-                  probe.reset();
-                }
-                return broker.hasCaughtUp("connect-" + name, load.topic());
-              });
-      int logged = collections().length();
-      long start = System.nanoTime();
-      side.run(directory);
-      long nanos = System.nanoTime() - start;
-      side.finish(directory);
+      long nanos = run(load, settings, directory);
+      long live = probe.liveHeap() >> 20;
 
       Readings.requireEachOnce(directory, load.records());
       Result result =
-          new Result(
-              FileTrees.dataFiles(directory).size(),
-              FULL_COLLECTION
-                  .matcher(collections().substring(logged))
-                  .results()
-                  .mapToLong(match -> Long.parseLong(match.group(1)))
-                  .max()
-                  .orElseThrow(),
-              (double) nanos / load.records());
+          new Result(FileTrees.dataFiles(directory).size(), live, (double) nanos / load.records());
       System.out.printf(
           Locale.ROOT,
           "%n%s: %,d records, each once, in %,d files of %,d MB; %.1f s; at most %d MB live in the heap%n",
@@ -187,8 +158,46 @@ public final class MemorySuite implements Suite {
       return result;
     }
 
-    private String collections() throws IOException {
-      return Files.readString(worker.process().logFile().resolveSibling("gc.log"));
+    /** Shows how much of the heap is the worker's and its consumer's. */
+    void idle(String title, Load load) throws Exception {
+      run(
+          load,
+          Map.of(
+              "connector.class",
+              IdleSink.class.getName(),
+              IdleSink.RECORDS,
+              Integer.toString(load.records())),
+          bench.newDirectory());
+      System.out.printf(
+          Locale.ROOT,
+          "%nA sink that does nothing, on %s: at most %d MB live in the heap%n",
+          title,
+          probe.liveHeap() >> 20);
+    }
+
+    /** Runs a connector to the end of a topic, and returns the time that it took. */
+    private long run(Load load, Map<String, String> own, Path directory) throws Exception {
+      Map<String, String> settings = new HashMap<>(own);
+      settings.putAll(
+          Map.of("topics", load.topic(), "key.converter", BYTES, "value.converter", BYTES));
+      // Only a full collection shows what is live, so one is asked for about once a second.
+      AtomicInteger looks = new AtomicInteger();
+      Side side =
+          new ConnectorSide(
+              worker,
+              unused -> settings,
+              (name, unused) -> {
+                if (looks.incrementAndGet() % LOOKS_PER_COLLECTION == 0) {
+                  probe.collect();
+                }
+                return broker.hasCaughtUp("connect-" + name, load.topic());
+              });
+      probe.reset();
+      long start = System.nanoTime();
+      side.run(directory);
+      long nanos = System.nanoTime() - start;
+      side.finish(directory);
+      return nanos;
     }
 
     private void produce(Load load) {

@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
  */
 public final class WorkerProbe implements Probe {
   private static final String LOG_FILE = "gc.log";
-  private static final Pattern COLLECTION = Pattern.compile("Pause Young.*M->(\\d+)M");
+  private static final Pattern YOUNG_COLLECTION = Pattern.compile("Pause Young.*M->(\\d+)M");
+  private static final Pattern FULL_COLLECTION = Pattern.compile("Pause Full.*M->(\\d+)M");
 
   private final ChildProcess worker;
   private int seen;
@@ -35,18 +36,32 @@ public final class WorkerProbe implements Probe {
 
   @Override
   public void reset() {
+    collect();
+    seen = log().length();
+  }
+
+  /** Has the worker make a full collection. */
+  public void collect() {
     String jcmd = Jvm.stock().home().resolve("bin/jcmd").toString();
     ChildProcess.start(
             "jcmd",
             worker.logFile().getParent(),
             List.of(jcmd, Long.toString(worker.pid()), "GC.run"))
         .awaitSuccess();
-    seen = log().length();
   }
 
   @Override
   public OptionalLong peakHeap() {
-    return COLLECTION
+    return mostAfter(YOUNG_COLLECTION);
+  }
+
+  /** The most that a full collection has left since {@link #reset}. */
+  public long liveHeap() {
+    return mostAfter(FULL_COLLECTION).orElseThrow();
+  }
+
+  private OptionalLong mostAfter(Pattern collection) {
+    return collection
         .matcher(log().substring(seen))
         .results()
         .mapToLong(match -> Long.parseLong(match.group(1)) << 20)

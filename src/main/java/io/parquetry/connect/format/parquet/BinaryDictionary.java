@@ -1,5 +1,6 @@
 package io.parquetry.connect.format.parquet;
 
+import io.parquetry.connect.buffer.Words;
 import java.util.Arrays;
 
 /**
@@ -66,9 +67,9 @@ final class BinaryDictionary extends Dictionary {
     }
     long hash = SEED + length;
     for (int i = start; i < end - Long.BYTES; i += Long.BYTES) {
-      hash = mix(hash ^ ByteSink.getLong(bytes, i));
+      hash = mix(hash ^ Words.get(bytes, i));
     }
-    return mix(hash ^ ByteSink.getLong(bytes, end - Long.BYTES)) | Long.MIN_VALUE;
+    return mix(hash ^ Words.get(bytes, end - Long.BYTES)) | Long.MIN_VALUE;
   }
 
   private static long mix(long word) {

@@ -2,6 +2,7 @@ package io.parquetry.connect.format.parquet;
 
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.buffer.Words;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.parquet.format.Encoding;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Text and bytes. Value i lies in the data from offset i up to offset i + 1. */
 final class BinaryValues extends PageValues {
   private static final int[] NONE = {0};
+  private static final int SHORT_VALUE = 64;
 
   /** The bytes that the plain encoding spends on each value's length. */
   private final int lengthBytes;
@@ -81,12 +83,18 @@ final class BinaryValues extends PageValues {
       out.write(source, 0, data.size());
       return;
     }
-    byte[] target = out.reserve(plainBytes());
+    byte[] target = out.reserve(plainBytes() + SHORT_VALUE);
     int position = out.size();
     for (int i = 0; i < count; i++) {
       int length = offsets[i + 1] - offsets[i];
       ByteSink.setInt(target, position, length);
-      System.arraycopy(source, offsets[i], target, position + Integer.BYTES, length);
+      // A copy of one fixed length has no branch to mispredict. The next value overwrites its
+      // excess.
+      if (length <= SHORT_VALUE && offsets[i] <= source.length - SHORT_VALUE) {
+        System.arraycopy(source, offsets[i], target, position + Integer.BYTES, SHORT_VALUE);
+      } else {
+        System.arraycopy(source, offsets[i], target, position + Integer.BYTES, length);
+      }
       position += Integer.BYTES + length;
     }
     out.resize(position);
@@ -156,7 +164,7 @@ final class BinaryValues extends PageValues {
 
   /** Up to eight bytes of a value in a {@link ByteSink}, little-endian and filled with zeros. */
   static long firstWord(byte[] bytes, int from, int length) {
-    long word = ByteSink.getLong(bytes, from);
+    long word = Words.get(bytes, from);
     return length >= Long.BYTES ? word : word & ((1L << (length * Byte.SIZE)) - 1);
   }
 

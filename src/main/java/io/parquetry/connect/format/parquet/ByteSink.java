@@ -1,5 +1,6 @@
 package io.parquetry.connect.format.parquet;
 
+import io.parquetry.connect.buffer.Words;
 import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -15,22 +16,12 @@ final class ByteSink extends OutputStream {
   private static final byte[] EMPTY = new byte[SLACK];
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private byte[] bytes = EMPTY;
   private int size;
 
-  static long getLong(byte[] bytes, int position) {
-    return (long) LONGS.get(bytes, position);
-  }
-
   static void setInt(byte[] bytes, int position, int value) {
     INTS.set(bytes, position, value);
-  }
-
-  static void setLong(byte[] bytes, int position, long value) {
-    LONGS.set(bytes, position, value);
   }
 
   /**
@@ -82,7 +73,7 @@ final class ByteSink extends OutputStream {
 
   /** Writes the low bytes of a number. */
   void writeNumber(long value, int length) {
-    setLong(reserve(length), size, value);
+    Words.set(reserve(length), size, value);
     size += length;
   }
 

@@ -32,12 +32,13 @@ final class ChunkWriter {
   private int pageRows;
   private long sealedPlainBytes;
 
-  ChunkWriter(Leaf leaf, ParquetSettings settings, boolean doubtDictionary) {
-    this.leaf = leaf;
+  ChunkWriter(PageValues values, ParquetSettings settings, boolean doubtDictionary) {
+    this.values = values;
+    this.leaf = values.leaf;
     this.settings = settings;
     definitions = new Levels(leaf.maxDefinition());
     repetitions = new Levels(leaf.maxRepetition());
-    values = PageValues.of(leaf);
+
     encoder = new ValueEncoder(values, settings, doubtDictionary);
     pages = new ChunkPages(leaf, settings);
     index = new ChunkIndex(leaf.order());
@@ -52,6 +53,10 @@ final class ChunkWriter {
     }
     values.add(vector, from, to);
     pageRows += rows;
+  }
+
+  PageValues values() {
+    return values;
   }
 
   Levels definitions() {

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 final class FileOutput extends OutputStream {
   private static final int BUFFER_BYTES = 64 << 10;
 
+  /** A file up to this size takes one write, which costs the kernel far less than three. */
+  private static final int SMALL_FILE_BYTES = 512 << 10;
+
   private final OutputStream stream;
   private final long blockSize;
   private final long maxPadding;
@@ -52,10 +55,11 @@ final class FileOutput extends OutputStream {
 
   @Override
   public void write(byte[] bytes, int from, int length) throws IOException {
-    if (buffer().size() + length > BUFFER_BYTES) {
+    int limit = position + length <= SMALL_FILE_BYTES ? SMALL_FILE_BYTES : BUFFER_BYTES;
+    if (buffer().size() + length > limit) {
       drain();
     }
-    if (length > BUFFER_BYTES) {
+    if (length > limit) {
       stream.write(bytes, from, length);
     } else {
       buffer().write(bytes, from, length);

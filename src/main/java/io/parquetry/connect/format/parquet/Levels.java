@@ -1,6 +1,7 @@
 package io.parquetry.connect.format.parquet;
 
 import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.buffer.Words;
 import java.util.Arrays;
 
 /**
@@ -82,8 +83,8 @@ final class Levels {
     int unwritten = 0;
     int next = 0;
     while (width < Long.BYTES && next + width + Long.BYTES <= whole) {
-      long word = ByteSink.getLong(bytes, next);
-      if (word == ByteSink.getLong(bytes, next + width) && isOneLevel(word)) {
+      long word = Words.get(bytes, next);
+      if (word == Words.get(bytes, next + width) && isOneLevel(word)) {
         int differs = Arrays.mismatch(bytes, next, whole - width, bytes, next + width, whole);
         int end = differs < 0 ? whole : next + width + differs / width * width;
         writePacked(unwritten, next, out);

@@ -3,6 +3,7 @@ package io.parquetry.connect.format.parquet;
 import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.LongVector;
 import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.buffer.Words;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.parquet.format.Encoding;
@@ -89,7 +90,7 @@ final class NumberValues extends PageValues {
     int start = out.size();
     if (width == Long.BYTES) {
       for (int i = 0; i < count; i++) {
-        ByteSink.setLong(bytes, start + i * Long.BYTES, numbers[i]);
+        Words.set(bytes, start + i * Long.BYTES, numbers[i]);
       }
     } else {
       for (int i = 0; i < count; i++) {

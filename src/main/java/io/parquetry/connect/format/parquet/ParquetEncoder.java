@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** Cuts batches of rows into row groups. Between row groups it holds no column's memory. */
 final class ParquetEncoder implements FileEncoder {
@@ -64,9 +65,10 @@ final class ParquetEncoder implements FileEncoder {
       writeRowGroup(scratch);
     }
     if (chunks.length == 0) {
-      chunks = new ChunkWriter[plan.leaves().size()];
+      List<PageValues> values = scratch.takeValues(plan.leaves());
+      chunks = new ChunkWriter[values.size()];
       Arrays.setAll(
-          chunks, i -> new ChunkWriter(plan.leaves().get(i), settings, withoutDictionary.get(i)));
+          chunks, i -> new ChunkWriter(values.get(i), settings, withoutDictionary.get(i)));
     }
     return room();
   }
@@ -107,7 +109,9 @@ final class ParquetEncoder implements FileEncoder {
   public void finish() throws IOException {
     Scratch scratch = Scratch.get();
     try {
+      List<PageValues> values = Stream.of(chunks).map(ChunkWriter::values).toList();
       writeRowGroup(scratch);
+      scratch.keepValues(values);
       tail.finish(id);
       out.drain();
     } finally {

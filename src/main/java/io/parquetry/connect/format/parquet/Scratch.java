@@ -4,12 +4,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The working space of one thread. It holds nothing from one call of an encoder to the next. */
+/** The working space of one thread. It holds no rows from one call of an encoder to the next. */
 final class Scratch {
   private static final ThreadLocal<Scratch> CURRENT = ThreadLocal.withInitial(Scratch::new);
 
   /** Space that grew past this for one outsized record is given back. */
   private static final int MAX_KEPT_BYTES = 16 << 20;
+
+  private static final int MAX_SPARE_BYTES = 1 << 20;
 
   /** The page before compression. */
   final ByteSink page = new ByteSink();
@@ -24,6 +26,7 @@ final class Scratch {
   private final List<int[]> levels = new ArrayList<>();
   private int[] ids = {};
   private long intBytes;
+  private List<PageValues> spareValues = List.of();
 
   private Scratch() {}
 
@@ -37,6 +40,22 @@ final class Scratch {
     if (intBytes + page.array().length + compressed.array().length + output.array().length
         > MAX_KEPT_BYTES) {
       CURRENT.remove();
+    }
+  }
+
+  /** Empty values for each leaf. Growing them anew is much of what a small file would cost. */
+  List<PageValues> takeValues(List<Leaf> leaves) {
+    List<PageValues> spare = spareValues;
+    spareValues = List.of();
+    return !spare.isEmpty() && spare.get(0).leaf == leaves.get(0)
+        ? spare
+        : leaves.stream().map(PageValues::of).toList();
+  }
+
+  /** Keeps the emptied values of a finished file for the next, unless they are large. */
+  void keepValues(List<PageValues> values) {
+    if (values.stream().mapToLong(PageValues::heapBytes).sum() <= MAX_SPARE_BYTES) {
+      spareValues = values;
     }
   }
 

@@ -1,10 +1,11 @@
 package io.parquetry.connect.input.avro;
 
 import io.parquetry.connect.buffer.BytesVector;
-import io.parquetry.connect.buffer.Utf8;
+import io.parquetry.connect.buffer.Decimals;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.buffer.Words;
 import io.parquetry.connect.types.BadRecordException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import io.parquetry.connect.types.ColumnType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -14,10 +15,6 @@ import java.nio.ByteOrder;
  */
 final class AvroInput {
   private static final byte[] NO_BYTES = {};
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long HIGH_BITS = 0x8080808080808080L;
-  private static final int SHORT_TEXT = 2 * Long.BYTES;
 
   /** Values that take no bytes, beyond one for each byte: all that bounds a loop over them. */
   private static final int SPARE_EMPTY_VALUES = 100_000;
@@ -52,8 +49,8 @@ final class AvroInput {
   /** Takes a word at a time where it can: a loop's end, which varies, is mispredicted. */
   long readLong() {
     int at = position;
-    long word = at <= data.length - Long.BYTES ? (long) WORDS.get(data, at) : HIGH_BITS;
-    long stops = ~word & HIGH_BITS;
+    long word = at <= data.length - Long.BYTES ? Words.get(data, at) : Words.HIGH_BITS;
+    long stops = ~word & Words.HIGH_BITS;
     if (stops == 0) {
       return readLongByBytes();
     }
@@ -130,7 +127,7 @@ final class AvroInput {
   }
 
   long readDoubleBits() {
-    return (long) WORDS.get(data, take(Double.BYTES));
+    return Words.get(data, take(Double.BYTES));
   }
 
   int readLength() {
@@ -139,38 +136,18 @@ final class AvroInput {
 
   void readText(BytesVector vector, int slot) {
     int length = readLength();
+    vector.setUtf8(slot, data, take(length), length);
+  }
+
+  /** Reads an unscaled number of this many bytes, in big-endian two's complement. */
+  void readDecimal(int length, int scale, ColumnType type, Vector vector, int slot) {
     int start = take(length);
-    if (length <= SHORT_TEXT && start <= data.length - SHORT_TEXT) {
-      // Two words cost less than a call to copy, and what they carry too much is written over.
-      long first = (long) WORDS.get(data, start);
-      long second = (long) WORDS.get(data, start + Long.BYTES);
-      if ((((first & lowBytes(length)) | (second & lowBytes(length - Long.BYTES))) & HIGH_BITS)
-          == 0) {
-        int to = vector.reserve(SHORT_TEXT);
-        WORDS.set(vector.data(), to, first);
-        WORDS.set(vector.data(), to + Long.BYTES, second);
-        vector.commit(slot, to + length);
-        return;
-      }
+    int size = length;
+    // A wide fixed pads small numbers with their sign, which would cost them a BigInteger.
+    for (; size > Long.BYTES && data[start] == data[start + 1] >> 7; size--) {
+      start++;
     }
-    Utf8.check(data, start, length);
-    vector.set(slot, data, start, length);
-  }
-
-  private static long lowBytes(int count) {
-    int halfShift = 4 * Math.max(0, Math.min(count, Long.BYTES));
-    return ~(-1L << halfShift << halfShift);
-  }
-
-  /** Whether {@link #readUnscaled} can take a decimal of this many bytes. */
-  boolean fitsWord(int length) {
-    return length > 0 && length <= Long.BYTES && remaining() >= Long.BYTES;
-  }
-
-  /** A number in big-endian two's complement. */
-  long readUnscaled(int length) {
-    return Long.reverseBytes((long) WORDS.get(data, take(length)))
-        >> (Long.SIZE - Byte.SIZE * length);
+    Decimals.set(type, vector, slot, data, start, size, scale);
   }
 
   /** The number of items in the next block of an array or map; 0 at its end. */

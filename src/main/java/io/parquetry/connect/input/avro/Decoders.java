@@ -1,16 +1,13 @@
 package io.parquetry.connect.input.avro;
 
 import io.parquetry.connect.buffer.BytesVector;
-import io.parquetry.connect.buffer.Decimals;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.ListVector;
-import io.parquetry.connect.buffer.LongVector;
 import io.parquetry.connect.buffer.MapKeys;
 import io.parquetry.connect.buffer.Utf8;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.ValueShredder;
-import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.DecimalType;
@@ -26,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks an Avro schema beside its Connect schema and column, into a tree of decoders. */
 final class Decoders {
-  private static final Decoder NULL = (in, vector, slot) -> in.countEmptyValue();
 
   private final ConnectValues values;
 
@@ -37,17 +33,19 @@ final class Decoders {
   Decoder of(org.apache.avro.Schema avro, Schema schema, Column column) {
     if (isRare(avro, schema, column.type())) {
       ValueShredder shredder = ValueShredder.of(schema, column);
-      return (in, vector, slot) -> shredder.write(vector, slot, values.read(in, avro, schema));
+      return Decoder.of(
+          (in, vector, slot) -> shredder.write(vector, slot, values.read(in, avro, schema)));
     }
     ColumnType type = column.type();
     return switch (avro.getType()) {
-      case NULL -> NULL;
-      case BOOLEAN -> (in, vector, slot) -> ((IntVector) vector).set(slot, in.readBoolean());
+      case NULL -> Decoder.of((in, vector, slot) -> in.countEmptyValue());
+      case BOOLEAN -> Decoder.of(Decoder.Kind.BOOLEAN);
       case INT -> integer(type);
-      case LONG -> (in, vector, slot) -> ((LongVector) vector).set(slot, in.readLong());
-      case FLOAT -> (in, vector, slot) -> ((IntVector) vector).set(slot, in.readFloatBits());
-      case DOUBLE -> (in, vector, slot) -> ((LongVector) vector).set(slot, in.readDoubleBits());
-      case STRING -> (in, vector, slot) -> in.readText((BytesVector) vector, slot);
+      case LONG -> Decoder.of(Decoder.Kind.LONG);
+      case FLOAT ->
+          Decoder.of((in, vector, slot) -> ((IntVector) vector).set(slot, in.readFloatBits()));
+      case DOUBLE -> Decoder.of(Decoder.Kind.DOUBLE);
+      case STRING -> Decoder.of(Decoder.Kind.TEXT);
       case ENUM -> symbol(avro.getEnumSymbols());
       case BYTES -> bytes(-1, schema, type);
       case FIXED -> bytes(avro.getFixedSize(), schema, type);
@@ -73,41 +71,33 @@ final class Decoders {
   }
 
   private static Decoder integer(ColumnType type) {
-    int max =
-        type == Scalar.INT8
-            ? Byte.MAX_VALUE
-            : type == Scalar.INT16 ? Short.MAX_VALUE : Integer.MAX_VALUE;
-    return (in, vector, slot) -> ((IntVector) vector).set(slot, in.readInt(~max, max));
+    if (type != Scalar.INT8 && type != Scalar.INT16) {
+      return Decoder.of(Decoder.Kind.INT);
+    }
+    int max = type == Scalar.INT8 ? Byte.MAX_VALUE : Short.MAX_VALUE;
+    return Decoder.of((in, vector, slot) -> ((IntVector) vector).set(slot, in.readInt(~max, max)));
   }
 
   private static Decoder symbol(List<String> names) {
     byte[][] symbols = names.stream().map(Utf8::encode).toArray(byte[][]::new);
-    return (in, vector, slot) ->
-        ((BytesVector) vector).set(slot, symbols[in.readChoice(symbols.length)]);
+    return Decoder.of(
+        (in, vector, slot) ->
+            ((BytesVector) vector).set(slot, symbols[in.readChoice(symbols.length)]));
   }
 
   private static Decoder bytes(int fixedSize, Schema schema, ColumnType type) {
     if (type == Scalar.BYTES) {
-      return (in, vector, slot) -> {
-        int length = length(in, fixedSize);
-        ((BytesVector) vector).set(slot, in.data(), in.take(length), length);
-      };
+      return Decoder.of(
+          (in, vector, slot) -> {
+            int length = length(in, fixedSize);
+            ((BytesVector) vector).set(slot, in.data(), in.take(length), length);
+          });
     }
     int scale = Integer.parseInt(schema.parameters().get(Decimal.SCALE_FIELD));
-    return (in, vector, slot) -> {
-      int length = length(in, fixedSize);
-      if (type instanceof DecimalType decimal && in.fitsWord(length)) {
-        Decimals.setUnscaled(decimal, vector, slot, in.readUnscaled(length));
-        return;
-      }
-      int start = in.take(length);
-      byte[] data = in.data();
-      // A wide fixed pads small numbers with their sign, which would cost them a BigInteger.
-      for (; length > Long.BYTES && data[start] == data[start + 1] >> 7; length--) {
-        start++;
-      }
-      Decimals.set(type, vector, slot, data, start, length, scale);
-    };
+    return fixedSize < 0 && type instanceof DecimalType decimal && decimal.scale() == scale
+        ? Decoder.of(decimal)
+        : Decoder.of(
+            (in, vector, slot) -> in.readDecimal(length(in, fixedSize), scale, type, vector, slot));
   }
 
   /** The length of a fixed, or with a size of -1 that of the bytes that follow. */
@@ -119,31 +109,33 @@ final class Decoders {
   }
 
   private static Decoder list(Decoder element) {
-    return (in, vector, slot) -> {
-      ListVector lists = (ListVector) vector;
-      Vector elements = lists.elements();
-      int next = lists.open(slot);
-      for (long left = in.readBlock(); left > 0; left = left == 1 ? in.readBlock() : left - 1) {
-        element.decode(in, elements, next++);
-      }
-      lists.close(next);
-    };
+    return Decoder.of(
+        (in, vector, slot) -> {
+          ListVector lists = (ListVector) vector;
+          Vector elements = lists.elements();
+          int next = lists.open(slot);
+          for (long left = in.readBlock(); left > 0; left = left == 1 ? in.readBlock() : left - 1) {
+            element.decode(in, elements, next++);
+          }
+          lists.close(next);
+        });
   }
 
   private static Decoder map(Decoder value) {
-    return (in, vector, slot) -> {
-      ListVector maps = (ListVector) vector;
-      GroupVector entries = (GroupVector) maps.elements();
-      int first = maps.open(slot);
-      int next = first;
-      for (long left = in.readBlock(); left > 0; left = left == 1 ? in.readBlock() : left - 1) {
-        int row = entries.open(next++);
-        in.readText((BytesVector) entries.child(0), row);
-        value.decode(in, entries.child(1), row);
-      }
-      maps.close(next);
-      MapKeys.requireDistinct(entries.child(0), first, next);
-    };
+    return Decoder.of(
+        (in, vector, slot) -> {
+          ListVector maps = (ListVector) vector;
+          GroupVector entries = (GroupVector) maps.elements();
+          int first = maps.open(slot);
+          int next = first;
+          for (long left = in.readBlock(); left > 0; left = left == 1 ? in.readBlock() : left - 1) {
+            int row = entries.open(next++);
+            in.readText((BytesVector) entries.child(0), row);
+            value.decode(in, entries.child(1), row);
+          }
+          maps.close(next);
+          MapKeys.requireDistinct(entries.child(0), first, next);
+        });
   }
 
   private Decoder record(org.apache.avro.Schema avro, Schema schema, GroupType group) {
@@ -155,26 +147,16 @@ final class Decoders {
                 avro.getFields().get(i).schema(),
                 schema.fields().get(i).schema(),
                 group.columns().get(i)));
-    return (in, vector, slot) -> {
-      GroupVector groups = (GroupVector) vector;
-      int row = groups.open(slot);
-      if (fields.length == 0) {
-        in.countEmptyValue();
-      }
-      int i = 0;
-      try {
-        for (; i < fields.length; i++) {
-          fields[i].decode(in, groups.child(i), row);
-        }
-      } catch (BadRecordException e) {
-        throw e.in(group.columns().get(i).name());
-      }
-    };
+    return Decoder.of(new RecordDecoder(group, fields));
   }
 
   private Decoder union(org.apache.avro.Schema avro, Schema schema, Column column) {
     List<org.apache.avro.Schema> members = avro.getTypes();
     boolean grouped = AvroSchemas.branches(avro).size() > 1;
+    if (!grouped && members.size() == 2) {
+      int nullBranch = avro.getIndexNamed("null");
+      return of(members.get(1 - nullBranch), schema, column).orNullAt(nullBranch);
+    }
     @Nullable Decoder[] branches = new Decoder[members.size()];
     for (int i = 0, field = 0; i < branches.length; i++) {
       if (members.get(i).getType() != org.apache.avro.Schema.Type.NULL) {
@@ -184,19 +166,21 @@ final class Decoders {
                 : of(members.get(i), schema, column);
       }
     }
-    return (in, vector, slot) -> {
-      Decoder branch = branches[in.readChoice(branches.length)];
-      if (branch != null) {
-        branch.decode(in, vector, slot);
-      }
-    };
+    return Decoder.of(
+        (in, vector, slot) -> {
+          Decoder branch = branches[in.readChoice(branches.length)];
+          if (branch != null) {
+            branch.decode(in, vector, slot);
+          }
+        });
   }
 
   private Decoder branch(org.apache.avro.Schema avro, Schema union, GroupType group, int field) {
     Decoder value = of(avro, union.fields().get(field).schema(), group.columns().get(field));
-    return (in, vector, slot) -> {
-      GroupVector groups = (GroupVector) vector;
-      value.decode(in, groups.child(field), groups.open(slot));
-    };
+    return Decoder.of(
+        (in, vector, slot) -> {
+          GroupVector groups = (GroupVector) vector;
+          value.decode(in, groups.child(field), groups.open(slot));
+        });
   }
 }

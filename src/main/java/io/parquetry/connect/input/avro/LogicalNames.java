@@ -1,6 +1,7 @@
 package io.parquetry.connect.input.avro;
 
 import io.parquetry.connect.types.ArrivalTypes;
+import io.parquetry.connect.types.ConnectSchemas;
 import io.parquetry.connect.types.Scalar;
 import java.util.Map;
 import org.apache.kafka.connect.data.Decimal;
@@ -36,16 +37,16 @@ final class LogicalNames {
             || type == org.apache.avro.Schema.Type.FIXED)) {
       return decimal(avro);
     } else if ("big-decimal".equals(logical) && type == org.apache.avro.Schema.Type.BYTES) {
-      return named(Scalar.DECIMAL_TEXT)
+      return ConnectSchemas.named(Scalar.DECIMAL_TEXT)
           .field("scale", Schema.INT32_SCHEMA)
           .field("value", Schema.BYTES_SCHEMA);
     } else if ("uuid".equals(logical)
         && (type == org.apache.avro.Schema.Type.STRING
             || (type == org.apache.avro.Schema.Type.FIXED && avro.getFixedSize() == 16))) {
-      return named(Scalar.UUID_TEXT);
+      return ConnectSchemas.named(Scalar.UUID_TEXT);
     }
     Scalar time = TIMES.get(type.getName() + " " + logical);
-    return time == null ? null : named(time);
+    return time == null ? null : ConnectSchemas.named(time);
   }
 
   private static @Nullable SchemaBuilder decimal(org.apache.avro.Schema avro) {
@@ -58,11 +59,5 @@ final class LogicalNames {
             && Decimal.LOGICAL_NAME.equals(avro.getProp("connect.name"))
         ? decimal
         : decimal.parameter(ArrivalTypes.PRECISION_PARAMETER, precision.toString());
-  }
-
-  private static SchemaBuilder named(Scalar type) {
-    ArrivalTypes.Named named =
-        ArrivalTypes.NAMED.stream().filter(each -> each.type() == type).findFirst().orElseThrow();
-    return SchemaBuilder.type(named.underlying()).name(named.name()).version(1);
   }
 }

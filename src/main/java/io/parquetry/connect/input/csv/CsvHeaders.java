@@ -1,7 +1,7 @@
 package io.parquetry.connect.input.csv;
 
 import io.parquetry.connect.input.ColumnNames;
-import io.parquetry.connect.input.InputSettings;
+import io.parquetry.connect.input.TypingSettings;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.RowSchema;
@@ -25,11 +25,11 @@ final class CsvHeaders {
   private final @Nullable Start configured;
   private final Map<Set<String>, CsvTable> seen = new LinkedHashMap<>(16, 0.75f, true);
 
-  CsvHeaders(InputSettings settings) {
-    delimiter = settings.csv().delimiter();
+  CsvHeaders(CsvSettings csv, TypingSettings settings) {
+    delimiter = csv.delimiter();
     maxColumns = settings.maxColumns();
     Schema schema = settings.schema();
-    List<String> names = settings.csv().columns();
+    List<String> names = csv.columns();
     if (schema == null && names.isEmpty()) {
       configured = null;
     } else {

@@ -1,10 +1,10 @@
 package io.parquetry.connect.input.csv;
 
 import io.parquetry.connect.buffer.GroupVector;
-import io.parquetry.connect.input.InputSettings;
 import io.parquetry.connect.input.RecordReader;
 import io.parquetry.connect.input.RowTarget;
 import io.parquetry.connect.input.TextMessages;
+import io.parquetry.connect.input.TypingSettings;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.types.BadRecordException;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -15,10 +15,10 @@ public final class CsvRecordReader implements RecordReader {
   private final CsvHeaders headers;
   private final TextValues texts;
 
-  public CsvRecordReader(InputSettings input) {
-    settings = input.csv();
-    headers = new CsvHeaders(input);
-    texts = new TextValues(input.time());
+  public CsvRecordReader(CsvSettings settings, TypingSettings typing) {
+    this.settings = settings;
+    headers = new CsvHeaders(settings, typing);
+    texts = new TextValues(typing.time());
   }
 
   @Override

@@ -17,8 +17,10 @@ import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
 import com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer;
 import com.fasterxml.jackson.core.util.BufferRecycler;
 import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.Words;
 import io.parquetry.connect.types.BadRecordException;
 import java.io.IOException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -222,15 +224,32 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
   }
 
   @Override
+  public byte[] textBytes() throws IOException {
+    int from = _inputPtr;
+    return passPlainText()
+        ? Arrays.copyOfRange(_inputBuffer, from, _inputPtr - 1)
+        : JsonCursor.super.textBytes();
+  }
+
+  @Override
   public void copyText(BytesVector vector, int slot) throws IOException {
-    int end = _tokenIncomplete ? endOfPlainText() : _inputEnd;
-    if (end < _inputEnd && _inputBuffer[end] == '"') {
-      vector.set(slot, _inputBuffer, _inputPtr, end - _inputPtr);
-      _inputPtr = end + 1;
-      _tokenIncomplete = false;
+    int from = _inputPtr;
+    if (passPlainText()) {
+      vector.set(slot, _inputBuffer, from, _inputPtr - 1 - from);
     } else {
       vector.set(slot, getText());
     }
+  }
+
+  /** Moves past the closing quote of a string that has no escape; for any other it stays. */
+  private boolean passPlainText() {
+    int end = _tokenIncomplete ? endOfPlainText() : _inputEnd;
+    if (end == _inputEnd || _inputBuffer[end] != '"') {
+      return false;
+    }
+    _inputPtr = end + 1;
+    _tokenIncomplete = false;
+    return true;
   }
 
   /** The position of the next quote, backslash or control character, sought a word at a time. */
@@ -238,12 +257,12 @@ final class BytesCursor extends UTF8StreamJsonParser implements JsonCursor {
     byte[] bytes = _inputBuffer;
     int at = _inputPtr;
     for (; at <= _inputEnd - Long.BYTES; at += Long.BYTES) {
-      long word = FieldName.word(bytes, at);
+      long word = Words.get(bytes, at);
       long below =
           ((word ^ ('"' * EACH_BYTE)) - EACH_BYTE)
               | ((word ^ ('\\' * EACH_BYTE)) - EACH_BYTE)
               | (word - ' ' * EACH_BYTE);
-      long found = below & ~word & (EACH_BYTE << 7);
+      long found = below & ~word & Words.HIGH_BITS;
       if (found != 0) {
         return at + (Long.numberOfTrailingZeros(found) >>> 3);
       }

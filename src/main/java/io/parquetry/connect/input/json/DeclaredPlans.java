@@ -2,6 +2,7 @@ package io.parquetry.connect.input.json;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.parquetry.connect.input.avro.AvroSchemas;
+import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
@@ -52,7 +53,7 @@ final class DeclaredPlans {
     ValueReader reader =
         new DeclaredPlans(texts, false, rescue).object(schema, rows.columns(), Place.ROW);
     List<Column> columns = new ArrayList<>(rows.columns().columns());
-    columns.add(Rescue.COLUMN);
+    columns.add(RescuedColumn.COLUMN);
     return new RowPlan(
         new RowSchema(withRescued(schema), new GroupType(columns), null), reader, rescue);
   }
@@ -66,7 +67,7 @@ final class DeclaredPlans {
     schema.fields().forEach(field -> struct.field(field.name(), field.schema()));
     return struct
         .field(
-            Rescue.COLUMN.name(),
+            RescuedColumn.COLUMN.name(),
             SchemaBuilder.string().name("io.debezium.data.Json").optional().build())
         .build();
   }

@@ -3,8 +3,6 @@ package io.parquetry.connect.input.json;
 import com.fasterxml.jackson.core.JsonToken;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.Decimals;
-import io.parquetry.connect.buffer.IntVector;
-import io.parquetry.connect.buffer.LongVector;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.types.ColumnType;
@@ -32,44 +30,12 @@ record DeclaredScalars(TextValues texts, boolean envelope) {
           ((BytesVector) vector).set(slot, JsonText.of(in, token));
         }
       };
-    } else if (TextValues.isText(scalar)) {
-      return (in, token, vector, slot) -> {
-        if (token == JsonToken.VALUE_STRING) {
-          in.copyText((BytesVector) vector, slot);
-        } else {
-          fromText(scalar, in, token, vector, slot);
-        }
-      };
+    } else if (scalar == Scalar.BYTES) {
+      return (in, token, vector, slot) ->
+          ((BytesVector) vector).set(slot, base64(scalar, in, token));
     }
-    return switch (scalar) {
-      case BOOLEAN ->
-          (in, token, vector, slot) -> {
-            if (token.isBoolean()) {
-              ((IntVector) vector).set(slot, token == JsonToken.VALUE_TRUE ? 1 : 0);
-            } else {
-              fromText(scalar, in, token, vector, slot);
-            }
-          };
-      case DOUBLE ->
-          (in, token, vector, slot) -> {
-            if (JsonNumbers.fitsDouble(in, token)) {
-              ((LongVector) vector).set(slot, Double.doubleToRawLongBits(in.doubleValue()));
-            } else {
-              fromText(scalar, in, token, vector, slot);
-            }
-          };
-      case FLOAT -> (in, token, vector, slot) -> fromText(scalar, in, token, vector, slot);
-      case BYTES ->
-          (in, token, vector, slot) -> ((BytesVector) vector).set(slot, base64(scalar, in, token));
-      default ->
-          (in, token, vector, slot) -> {
-            if (token == JsonToken.VALUE_NUMBER_INT && in.isLong()) {
-              TextValues.setWhole(scalar, vector, slot, in.longValue());
-            } else {
-              fromText(scalar, in, token, vector, slot);
-            }
-          };
-    };
+    ValueReader byText = (in, token, vector, slot) -> fromText(scalar, in, token, vector, slot);
+    return scalar == Scalar.FLOAT ? byText : new ScalarReader(scalar, byText);
   }
 
   private ValueReader decimal(Schema schema, ColumnType type) {
@@ -113,7 +79,7 @@ record DeclaredScalars(TextValues texts, boolean envelope) {
       throw TextValues.misfit(type);
     }
     try {
-      return Base64.getDecoder().decode(in.text());
+      return Base64.getDecoder().decode(in.textBytes());
     } catch (IllegalArgumentException e) {
       throw TextValues.misfit(Scalar.BYTES);
     }

@@ -1,6 +1,7 @@
 package io.parquetry.connect.input.json;
 
 import com.fasterxml.jackson.core.JsonToken;
+import io.parquetry.connect.buffer.Words;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Set;
@@ -15,10 +16,8 @@ record Envelope(Part schema, Part payload) {
       Set.of(
           "struct", "array", "map", "string", "bytes", "boolean", "int8", "int16", "int32", "int64",
           "float", "double");
-  private static final long SCHEMA =
-      FieldName.word("\"schema\"".getBytes(StandardCharsets.UTF_8), 0);
-  private static final long PAYLOAD =
-      FieldName.word("\"payload\"".getBytes(StandardCharsets.UTF_8), 0);
+  private static final long SCHEMA = Words.get("\"schema\"".getBytes(StandardCharsets.UTF_8), 0);
+  private static final long PAYLOAD = Words.get("\"payload\"".getBytes(StandardCharsets.UTF_8), 0);
 
   /** A quick look at the first name, which rules out nearly every other message. */
   static boolean mayStartAt(byte[] bytes, int from) {
@@ -26,7 +25,7 @@ record Envelope(Part schema, Part payload) {
     while (at < bytes.length && (bytes[at] == '{' || bytes[at] <= ' ')) {
       at++;
     }
-    long start = at <= bytes.length - Long.BYTES ? FieldName.word(bytes, at) : 0;
+    long start = at <= bytes.length - Long.BYTES ? Words.get(bytes, at) : 0;
     return start == SCHEMA || start == PAYLOAD;
   }
 

@@ -1,18 +1,15 @@
 package io.parquetry.connect.input.json;
 
 import io.parquetry.connect.buffer.Utf8;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.parquetry.connect.buffer.Words;
 import java.util.Arrays;
 
 /** A name that a reader expects, ready to be compared with a message eight bytes at a time. */
 final class FieldName {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final String text;
   private final byte[] spelling;
+  private final int length;
   private final long firstWord;
   private final long lastWord;
   private final long mask;
@@ -21,9 +18,10 @@ final class FieldName {
   FieldName(String text) {
     this.text = text;
     spelling = Utf8.encode(JsonText.quoted(text) + ":");
+    length = spelling.length;
     byte[] padded = Arrays.copyOf(spelling, Math.max(spelling.length, Long.BYTES));
-    firstWord = word(padded, 0);
-    lastWord = word(padded, padded.length - Long.BYTES);
+    firstWord = Words.get(padded, 0);
+    lastWord = Words.get(padded, padded.length - Long.BYTES);
     mask = spelling.length >= Long.BYTES ? -1 : (1L << (Byte.SIZE * spelling.length)) - 1;
   }
 
@@ -33,20 +31,15 @@ final class FieldName {
 
   /** The length of the name with its quotes and its colon. */
   int length() {
-    return spelling.length;
+    return length;
   }
 
   /** Whether the name and its colon are at a position, from which there is room for them. */
   boolean isAt(byte[] bytes, int at) {
-    int length = spelling.length;
     if (at > bytes.length - Long.BYTES || length > 2 * Long.BYTES) {
       return Arrays.equals(spelling, 0, length, bytes, at, at + length);
     }
-    return (word(bytes, at) & mask) == firstWord
-        && (length <= Long.BYTES || word(bytes, at + length - Long.BYTES) == lastWord);
-  }
-
-  static long word(byte[] bytes, int at) {
-    return (long) WORDS.get(bytes, at);
+    return (Words.get(bytes, at) & mask) == firstWord
+        && (length <= Long.BYTES || Words.get(bytes, at + length - Long.BYTES) == lastWord);
   }
 }

@@ -1,7 +1,8 @@
 package io.parquetry.connect.input.json;
 
-import io.parquetry.connect.input.InputSettings;
 import io.parquetry.connect.input.RowTarget;
+import io.parquetry.connect.input.TypingSettings;
+import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.storage.Store;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.GroupType;
@@ -29,14 +30,14 @@ final class Inference {
   /** Transforms can make up topic names without end. A forgotten topic is loaded again. */
   private static final int MAX_TOPICS = 1024;
 
-  private final InputSettings settings;
+  private final TypingSettings settings;
   private final Store store;
   private final Pins pins;
   private final Rescue rescue = new Rescue();
   private final Map<String, Topic> topics = new LinkedHashMap<>(16, 0.75f, true);
   private @Nullable Topic latest;
 
-  Inference(InputSettings settings, Store store) {
+  Inference(TypingSettings settings, Store store) {
     this.settings = settings;
     this.store = store;
     this.pins = Pins.of(settings.pins());
@@ -103,7 +104,7 @@ final class Inference {
     boolean full = InferredTypes.columnCount(inferred) >= settings.maxColumns();
     InferredPlans.Compiled row = new InferredPlans(rescue, full).row(inferred, pins);
     List<Column> columns = new ArrayList<>(((GroupType) row.type()).columns());
-    columns.add(Rescue.COLUMN);
+    columns.add(RescuedColumn.COLUMN);
     GroupType type = new GroupType(columns);
     // A version written by hand may change anything, and then must not join an open file.
     boolean continues =

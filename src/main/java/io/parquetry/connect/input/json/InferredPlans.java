@@ -2,8 +2,6 @@ package io.parquetry.connect.input.json;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.parquetry.connect.buffer.BytesVector;
-import io.parquetry.connect.buffer.IntVector;
-import io.parquetry.connect.buffer.LongVector;
 import io.parquetry.connect.input.ColumnNames;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
@@ -98,43 +96,14 @@ final class InferredPlans {
   }
 
   private ValueReader scalar(Scalar type, Place place) {
-    return switch (type) {
-      case BOOLEAN ->
-          (in, token, vector, slot) -> {
-            if (token.isBoolean()) {
-              ((IntVector) vector).set(slot, token == JsonToken.VALUE_TRUE ? 1 : 0);
-            } else {
-              rescue.add(place, in, token);
-            }
-          };
-      case INT64 ->
-          (in, token, vector, slot) -> {
-            if (token == JsonToken.VALUE_NUMBER_INT && in.isLong()) {
-              ((LongVector) vector).set(slot, in.longValue());
-            } else {
-              if (JsonNumbers.fitsDouble(in, token)) {
-                rescue.suggestGrowth();
-              }
-              rescue.add(place, in, token);
-            }
-          };
-      case DOUBLE ->
-          (in, token, vector, slot) -> {
-            if (JsonNumbers.fitsDouble(in, token)) {
-              ((LongVector) vector).set(slot, Double.doubleToRawLongBits(in.doubleValue()));
-            } else {
-              rescue.add(place, in, token);
-            }
-          };
-      default ->
-          (in, token, vector, slot) -> {
-            if (token == JsonToken.VALUE_STRING) {
-              in.copyText((BytesVector) vector, slot);
-            } else {
-              rescue.add(place, in, token);
-            }
-          };
-    };
+    return new ScalarReader(
+        type,
+        (in, token, vector, slot) -> {
+          if (type == Scalar.INT64 && JsonNumbers.fitsDouble(in, token)) {
+            rescue.suggestGrowth();
+          }
+          rescue.add(place, in, token);
+        });
   }
 
   private ValueReader rescuer(Place place) {

@@ -1,6 +1,7 @@
 package io.parquetry.connect.input.json;
 
 import io.parquetry.connect.input.ColumnNames;
+import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.GroupType;
@@ -25,7 +26,7 @@ final class InferredTypes {
   /** Whether a field of this name may become a column. */
   static boolean mayName(String name, boolean topLevel) {
     return ColumnNames.isUsable(name)
-        && !(topLevel && ColumnNames.fold(name).equals(Rescue.COLUMN.name()));
+        && !(topLevel && ColumnNames.fold(name).equals(RescuedColumn.COLUMN.name()));
   }
 
   /**

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.types.BadRecordException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,11 @@ interface JsonCursor {
 
   /** The content of a string, or a number or boolean as it is written. */
   String text() throws IOException;
+
+  /** The content of the string at the cursor, in UTF-8. It can be taken only once. */
+  default byte[] textBytes() throws IOException {
+    return text().getBytes(StandardCharsets.UTF_8);
+  }
 
   /** Fills a slot with the content of the string at the cursor. */
   void copyText(BytesVector vector, int slot) throws IOException;

@@ -3,12 +3,13 @@ package io.parquetry.connect.input.json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.parquetry.connect.buffer.Utf8;
-import io.parquetry.connect.input.InputSettings;
 import io.parquetry.connect.input.RecordReader;
 import io.parquetry.connect.input.RowTarget;
 import io.parquetry.connect.input.TextMessages;
+import io.parquetry.connect.input.TypingSettings;
 import io.parquetry.connect.metrics.Metric;
 import io.parquetry.connect.metrics.TaskMetrics;
+import io.parquetry.connect.record.RescuedColumn;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.storage.Store;
 import java.io.IOException;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonReader implements RecordReader {
   /** The column for values that no other column takes. */
-  public static final String RESCUED = Rescue.COLUMN.name();
+  public static final String RESCUED = RescuedColumn.COLUMN.name();
 
   private final EnvelopeReader envelopes;
   private final @Nullable RowPlan declared;
@@ -32,7 +33,7 @@ public final class JsonReader implements RecordReader {
   private final AtomicLong rescuedRows;
   private BytesCursor in;
 
-  public JsonReader(InputSettings settings, Store store, TaskMetrics metrics) {
+  public JsonReader(TypingSettings settings, Store store, TaskMetrics metrics) {
     TextValues texts = new TextValues(settings.time());
     Schema schema = settings.schema();
     envelopes = new EnvelopeReader(texts);

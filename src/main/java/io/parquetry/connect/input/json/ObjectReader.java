@@ -113,7 +113,7 @@ final class ObjectReader implements ValueReader {
 
     void read(JsonCursor in, JsonToken token, Vector vector, int row) throws IOException {
       try {
-        reader.read(in, token, vector, row);
+        ValueReader.read(reader, in, token, vector, row);
       } catch (BadRecordException e) {
         throw e.in(name.text());
       }

@@ -4,14 +4,11 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.types.BadRecordException;
-import io.parquetry.connect.types.Column;
-import io.parquetry.connect.types.Scalar;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the values of a row that no column takes, as a JSON object of path and value. */
 final class Rescue {
-  static final Column COLUMN = new Column("_rescued", Scalar.JSON, true);
 
   /** Each element of a list repeats the list's path, so paths can outgrow a message by far. */
   private static final int MAX_PATH_CHARS = 16 << 20;

@@ -1,8 +1,8 @@
 package io.parquetry.connect.input.json;
 
-import io.parquetry.connect.input.InputSettings;
 import io.parquetry.connect.input.RecordReader;
 import io.parquetry.connect.input.RowTarget;
+import io.parquetry.connect.input.TypingSettings;
 import io.parquetry.connect.metrics.Metric;
 import io.parquetry.connect.metrics.TaskMetrics;
 import io.parquetry.connect.storage.Store;
@@ -19,7 +19,7 @@ public final class SchemalessReader implements RecordReader {
   private final int maxDepth;
   private final AtomicLong rescuedRows;
 
-  public SchemalessReader(InputSettings settings, Store store, TaskMetrics metrics) {
+  public SchemalessReader(TypingSettings settings, Store store, TaskMetrics metrics) {
     inference = new Inference(settings, store);
     maxDepth = settings.maxDepth();
     rescuedRows = metrics.counter(Metric.RECORDS_RESCUED);

@@ -1,8 +1,8 @@
 package io.parquetry.connect.record.convert;
 
 import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.Numbers;
 import io.parquetry.connect.buffer.Vector;
-import io.parquetry.connect.record.Numbers;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Scalar;
 import java.nio.charset.StandardCharsets;

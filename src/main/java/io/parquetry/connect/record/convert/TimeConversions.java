@@ -2,8 +2,8 @@ package io.parquetry.connect.record.convert;
 
 import io.parquetry.connect.buffer.IntVector;
 import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.Numbers;
 import io.parquetry.connect.buffer.Vector;
-import io.parquetry.connect.record.Numbers;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Scalar;
 

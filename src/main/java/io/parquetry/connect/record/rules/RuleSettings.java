@@ -30,36 +30,27 @@ public record RuleSettings(
     return columns.isEmpty() && rules.isEmpty() && filter == null;
   }
 
-  /** The types that the user has set, by path. A list adds no name to a path. */
-  public Map<List<String>, ColumnType> pinnedTypes() {
-    Map<List<String>, ColumnType> types = new LinkedHashMap<>();
-    for (ColumnRule rule : rules) {
-      if (rule.type() != null) {
-        types.put(rule.path(), rule.type());
-      }
-    }
-    return types;
-  }
-
   /**
-   * The same by the paths in a message. In a change event, a rule's path starts at either image,
-   * unless it names one.
+   * The types that the user has set, by their paths in a message. A list adds no name to a path. In
+   * a change event, a rule's path starts at either image, unless it names one.
    */
   public Map<List<String>, ColumnType> pinnedTypes(boolean changeEvents) {
     Map<List<String>, ColumnType> types = new LinkedHashMap<>();
-    pinnedTypes()
-        .forEach(
-            (path, type) -> {
-              if (changeEvents) { // Debezium sends a JSON column as text, which a pin to JSON would
-                // put in quotes.
-                ColumnType read = type == Scalar.JSON ? Scalar.STRING : type;
-                RowJudge.IMAGES.forEach(
-                    image -> types.put(RowJudge.under(List.of(image), path), read));
-              }
-              if (!changeEvents || (path.size() > 1 && RowJudge.IMAGES.contains(path.get(0)))) {
-                types.put(path, type);
-              }
-            });
+    for (ColumnRule rule : rules) {
+      List<String> path = rule.path();
+      ColumnType type = rule.type();
+      if (type == null) {
+        continue;
+      }
+      if (changeEvents) {
+        // Debezium sends a JSON column as text, which a pin to JSON would put in quotes.
+        ColumnType read = type == Scalar.JSON ? Scalar.STRING : type;
+        RowJudge.IMAGES.forEach(image -> types.put(RowJudge.under(List.of(image), path), read));
+      }
+      if (!changeEvents || (path.size() > 1 && RowJudge.IMAGES.contains(path.get(0)))) {
+        types.put(path, type);
+      }
+    }
     return types;
   }
 

@@ -40,7 +40,7 @@ final class Pipeline implements RowTarget, AutoCloseable {
   private final boolean looksAtRows;
   private final AtomicLong written;
   private final AtomicLong skipped;
-  private final Scratch scratch = new Scratch();
+  private final RecordVectors scratch = new RecordVectors();
   private final Row row = new Row();
   private final List<OpenFile> touched = new ArrayList<>();
 
@@ -98,6 +98,8 @@ final class Pipeline implements RowTarget, AutoCloseable {
       throw e.getCause();
     } finally {
       takeBack();
+      // A record's headers point into the consumer's whole fetch, of up to 50 MB.
+      record = null;
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The files of one Kafka partition between two commits: one for each route and schema. */
 final class Round {
@@ -49,26 +50,27 @@ final class Round {
       byKey.put(key.copy(), directory);
       charge(KEY_OVERHEAD + key.length());
     }
-    List<OpenFile> files = directory.files();
-    for (int i = files.size() - 1; i >= 0; i--) {
-      if (files.get(i).kind() == kind) {
-        return files.get(i);
-      }
+    OpenFile file = directory.latest;
+    if (file == null || file.kind() != kind) {
+      file = find(directory, kind);
+      directory.latest = file;
     }
-    return open(directory, kind);
+    return file;
   }
 
   /** Keeps a record's rows in a file, and closes the file if that fills it. */
   void keep(OpenFile file, long offset) {
     if (file.keep(offset)) {
-      Objects.requireNonNull(byRoute.get(file.route())).files().remove(file);
+      Directory directory = Objects.requireNonNull(byRoute.get(file.route()));
+      directory.files.remove(file);
+      directory.latest = null;
       closed.add(file.close(0));
       wantsCommit |= --openFiles == 0;
     }
   }
 
   Stream<OpenFile> files() {
-    return byRoute.values().stream().flatMap(directory -> directory.files().stream());
+    return byRoute.values().stream().flatMap(directory -> directory.files.stream());
   }
 
   /** The heap and disk that only this round's commit will free. */
@@ -106,17 +108,22 @@ final class Round {
 
   private Directory newDirectory(Route route) {
     charge(ROUTE_OVERHEAD + route.directory().length());
-    return new Directory(route, new ArrayList<>(1));
+    return new Directory(route);
   }
 
-  private OpenFile open(Directory directory, FileKind kind) throws IOException {
-    for (OpenFile file : directory.files()) {
+  private OpenFile find(Directory directory, FileKind kind) throws IOException {
+    for (OpenFile file : directory.files) {
+      if (file.kind() == kind) {
+        return file;
+      }
+    }
+    for (OpenFile file : directory.files) {
       if (file.become(kind)) {
         return file;
       }
     }
-    OpenFile file = new OpenFile(shop, this, directory.route(), kind);
-    directory.files().add(file);
+    OpenFile file = new OpenFile(shop, this, directory.route, kind);
+    directory.files.add(file);
     openFiles++;
     charge(OpenFile.OVERHEAD);
     return file;
@@ -127,5 +134,15 @@ final class Round {
     shop.memory().files.add(bytes);
   }
 
-  private record Directory(Route route, List<OpenFile> files) {}
+  private static final class Directory {
+    final Route route;
+    final List<OpenFile> files = new ArrayList<>(1);
+
+    /** The file that took the last row, and most likely takes the next. */
+    @Nullable OpenFile latest;
+
+    Directory(Route route) {
+      this.route = route;
+    }
+  }
 }

@@ -6,7 +6,7 @@ import io.parquetry.connect.commit.Staging;
 import io.parquetry.connect.format.FileFormat;
 import io.parquetry.connect.format.parquet.ParquetFormat;
 import io.parquetry.connect.format.raw.RawFormat;
-import io.parquetry.connect.input.Readers;
+import io.parquetry.connect.input.factory.Readers;
 import io.parquetry.connect.metrics.Metric;
 import io.parquetry.connect.metrics.TaskMetrics;
 import io.parquetry.connect.path.LayoutSettings;

@@ -1,6 +1,6 @@
 package io.parquetry.connect.sink.files;
 
-import io.parquetry.connect.input.InputSettings;
+import io.parquetry.connect.input.factory.InputSettings;
 import io.parquetry.connect.path.LayoutSettings;
 import io.parquetry.connect.record.ShapeSettings;
 import io.parquetry.connect.record.rules.RuleSettings;

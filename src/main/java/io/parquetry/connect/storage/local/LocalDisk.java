@@ -22,6 +22,7 @@ import java.util.Set;
 /** Creates local files and directories, durably and with the configured permissions and owner. */
 final class LocalDisk {
   private final FileAccess access;
+  private final DirectorySyncs syncs = new DirectorySyncs();
 
   LocalDisk(FileAccess access) {
     this.access = access;
@@ -61,10 +62,8 @@ final class LocalDisk {
   }
 
   /** Makes a file's name durable. */
-  static void syncParent(Path file) throws IOException {
-    try (FileChannel directory = FileChannel.open(Objects.requireNonNull(file.getParent()))) {
-      directory.force(true);
-    }
+  void syncParent(Path file) throws IOException {
+    syncs.syncParent(file);
   }
 
   private static FileChannel open(Path file) throws IOException {

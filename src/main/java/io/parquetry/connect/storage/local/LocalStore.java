@@ -67,7 +67,7 @@ public final class LocalStore extends BaseStore {
   @Override
   public Upload upload(String path) throws IOException {
     Path file = file(path);
-    return call(() -> new LocalUpload(file, disk.create(file)));
+    return call(() -> new LocalUpload(file, disk.create(file), disk));
   }
 
   @Override
@@ -115,7 +115,7 @@ public final class LocalStore extends BaseStore {
             return name(source, target, replace);
           }
         });
-    LocalDisk.syncParent(target);
+    disk.syncParent(target);
     // Needed after a rename too, which does nothing if both names are links to one file.
     delete(from);
   }

@@ -16,11 +16,13 @@ final class LocalUpload extends StreamUpload {
   private static final Logger LOG = LoggerFactory.getLogger(LocalUpload.class);
 
   private final Path file;
+  private final LocalDisk disk;
   private final FileChannel channel;
   private final OutputStream out;
 
-  LocalUpload(Path file, FileChannel channel) {
+  LocalUpload(Path file, FileChannel channel, LocalDisk disk) {
     this.file = file;
+    this.disk = disk;
     this.channel = channel;
     this.out = new BufferedOutputStream(Channels.newOutputStream(channel));
   }
@@ -35,7 +37,7 @@ final class LocalUpload extends StreamUpload {
     out.flush();
     channel.force(true);
     channel.close();
-    LocalDisk.syncParent(file);
+    disk.syncParent(file);
   }
 
   @Override

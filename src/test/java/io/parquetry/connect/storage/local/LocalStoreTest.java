@@ -87,7 +87,10 @@ class LocalStoreTest extends StoreContract {
   void anUploadThatMetAFullDiskCannotBeFinished() throws IOException {
     Path staged = Files.createFile(directory.resolve("staged"));
     Upload upload =
-        new LocalUpload(staged, FileChannel.open(Path.of("/dev/full"), StandardOpenOption.WRITE));
+        new LocalUpload(
+            staged,
+            FileChannel.open(Path.of("/dev/full"), StandardOpenOption.WRITE),
+            new LocalDisk(FileAccess.DEFAULT));
     assertThatThrownBy(() -> upload.stream().write(new byte[100_000]))
         .isExactlyInstanceOf(IOException.class)
         .satisfies(full -> assertThatThrownBy(upload::finish).isSameAs(full));

@@ -2,6 +2,7 @@ package io.parquetry.connect.storage.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parquetry.connect.config.StorageForms;
 import io.parquetry.stack.S3Front;
 import io.parquetry.stack.S3Front.Answer;
 import io.parquetry.stack.S3Front.Request;
@@ -25,6 +26,20 @@ final class FakeSts implements S3Front.Rule {
   static final String WEB_IDENTITY = "signed-by-the-cluster";
 
   private final Map<String, Instant> sessions = new ConcurrentHashMap<>();
+
+  /** The storage settings, changed to assume the role at their own endpoint. */
+  static Map<String, String> role(Map<String, String> storage) {
+    return StorageForms.with(
+        storage,
+        "s3.access.key.id",
+        CALLER,
+        "s3.role.arn",
+        ROLE,
+        "s3.role.external.id",
+        EXTERNAL_ID,
+        "hadoop.conf.fs.s3a.assumed.role.sts.endpoint",
+        storage.get("s3.endpoint"));
+  }
 
   boolean allSessionsHaveExpired() {
     return sessions.values().stream().allMatch(Instant.now()::isAfter);

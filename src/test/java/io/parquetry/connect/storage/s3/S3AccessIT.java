@@ -154,7 +154,11 @@ class S3AccessIT {
     FakeSts sts = new FakeSts();
     front.answer(sts);
     try (Store store =
-        StorageForms.open(with(role(), "hadoop.conf.fs.s3a.assumed.role.session.duration", "3s"))) {
+        StorageForms.open(
+            with(
+                FakeSts.role(settings),
+                "hadoop.conf.fs.s3a.assumed.role.session.duration",
+                "3s"))) {
       store.createIfAbsent("before", new byte[0]);
       Wait.until("the session's end", sts::allSessionsHaveExpired);
       store.createIfAbsent("after", new byte[0]);
@@ -165,7 +169,7 @@ class S3AccessIT {
   @Test
   void aRoleThatCannotBeAssumedIsNamed() {
     front.answer(new FakeSts());
-    assertThat(trial(with(role(), "s3.role.external.id", "guessed")))
+    assertThat(trial(with(FakeSts.role(settings), "s3.role.external.id", "guessed")))
         .containsOnlyKeys("s3.role.arn");
   }
 
@@ -251,19 +255,6 @@ class S3AccessIT {
       set("javax.net.ssl.trustStorePassword", password);
       assertThat(trial(secure)).isEmpty();
     }
-  }
-
-  private Map<String, String> role() {
-    return with(
-        settings,
-        "s3.access.key.id",
-        FakeSts.CALLER,
-        "s3.role.arn",
-        FakeSts.ROLE,
-        "s3.role.external.id",
-        FakeSts.EXTERNAL_ID,
-        "hadoop.conf.fs.s3a.assumed.role.sts.endpoint",
-        settings.get("s3.endpoint"));
   }
 
   private void set(String property, String value) {

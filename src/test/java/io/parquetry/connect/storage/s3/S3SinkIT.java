@@ -108,18 +108,7 @@ class S3SinkIT {
     FakeSts sts = new FakeSts();
     front.answer(sts);
     Map<String, String> role =
-        with(
-            storage,
-            "s3.access.key.id",
-            FakeSts.CALLER,
-            "s3.role.arn",
-            FakeSts.ROLE,
-            "s3.role.external.id",
-            FakeSts.EXTERNAL_ID,
-            "hadoop.conf.fs.s3a.assumed.role.sts.endpoint",
-            storage.get("s3.endpoint"),
-            "hadoop.conf.fs.s3a.assumed.role.session.duration",
-            "3s");
+        with(FakeSts.role(storage), "hadoop.conf.fs.s3a.assumed.role.session.duration", "3s");
     try (SinkRun run = new SinkRun(worker, "s3-assumed-role.json", role)) {
       run.send(10, 8);
       run.start();

@@ -1,8 +1,4 @@
-package io.parquetry.connect.record;
-
-import io.parquetry.connect.buffer.IntVector;
-import io.parquetry.connect.buffer.LongVector;
-import io.parquetry.connect.buffer.Vector;
+package io.parquetry.connect.buffer;
 
 /** Reads numbers from vectors of either width. */
 public final class Numbers {

@@ -1,8 +1,5 @@
 package io.parquetry.connect.input;
 
-import io.parquetry.connect.input.avro.AvroSettings;
-import io.parquetry.connect.input.csv.CsvSettings;
-import io.parquetry.connect.input.grok.GrokPattern;
 import io.parquetry.connect.record.time.TimeSettings;
 import io.parquetry.connect.types.ColumnType;
 import java.util.List;
@@ -11,30 +8,17 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the values of records are read.
+ * How a reader finds the columns of a message and their types.
  *
  * @param connector its name, under which inferred schemas are kept
  * @param schema types the columns of JSON and CSV
  * @param pins the types of {@code column.<name>.type}, by the names that lead to the column
  * @param time for text in a date or timestamp column of the schema
  */
-public record InputSettings(
+public record TypingSettings(
     String connector,
-    Format format,
     @Nullable Schema schema,
     Map<List<String>, ColumnType> pins,
     TimeSettings time,
     int maxColumns,
-    int maxDepth,
-    CsvSettings csv,
-    @Nullable GrokPattern grok,
-    @Nullable AvroSettings avro) {
-
-  public enum Format {
-    CONNECT,
-    JSON,
-    AVRO,
-    CSV,
-    GROK
-  }
-}
+    int maxDepth) {}

@@ -1,5 +1,8 @@
-package io.parquetry.connect.input;
+package io.parquetry.connect.input.factory;
 
+import io.parquetry.connect.input.RecordReader;
+import io.parquetry.connect.input.StructReader;
+import io.parquetry.connect.input.TypingSettings;
 import io.parquetry.connect.input.avro.AvroReader;
 import io.parquetry.connect.input.csv.CsvRecordReader;
 import io.parquetry.connect.input.grok.GrokReader;
@@ -15,12 +18,13 @@ public final class Readers {
 
   /** The reader of one task. It does no I/O until the first record. */
   public static RecordReader open(InputSettings settings, Store store, TaskMetrics metrics) {
+    TypingSettings typing = settings.typing();
     return switch (settings.format()) {
-      case CONNECT -> converted(new StructReader(), new SchemalessReader(settings, store, metrics));
-      case JSON -> new JsonReader(settings, store, metrics);
-      case AVRO -> new AvroReader(Objects.requireNonNull(settings.avro()), settings.maxDepth());
-      case CSV -> new CsvRecordReader(settings);
-      case GROK -> new GrokReader(Objects.requireNonNull(settings.grok()), settings.time());
+      case CONNECT -> converted(new StructReader(), new SchemalessReader(typing, store, metrics));
+      case JSON -> new JsonReader(typing, store, metrics);
+      case AVRO -> new AvroReader(Objects.requireNonNull(settings.avro()), typing.maxDepth());
+      case CSV -> new CsvRecordReader(settings.csv(), typing);
+      case GROK -> new GrokReader(Objects.requireNonNull(settings.grok()), typing.time());
     };
   }
 

@@ -6,7 +6,7 @@ import io.parquetry.connect.types.RowSchema;
 import java.util.IdentityHashMap;
 
 /** The vectors into which one record is read, when its rows cannot go straight to their file. */
-final class Scratch {
+final class RecordVectors {
   /** Emptying vectors walks all columns, so it is done once in a while. */
   private static final int MAX_ROWS = 32;
 

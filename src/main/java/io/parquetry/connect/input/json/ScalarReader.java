@@ -1,0 +1,57 @@
+package io.parquetry.connect.input.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.parquetry.connect.buffer.BytesVector;
+import io.parquetry.connect.buffer.IntVector;
+import io.parquetry.connect.buffer.LongVector;
+import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.TextValues;
+import io.parquetry.connect.types.Scalar;
+import java.io.IOException;
+
+/**
+ * Reads a column of one of JSON's own types, and hands on each value that is of another.
+ *
+ * <p>The types are told apart by comparisons: a call through an interface that has another target
+ * for each column costs more than storing the value.
+ *
+ * @param type text, a boolean, a double, or anything that a whole number stands for
+ */
+record ScalarReader(Scalar type, boolean text, ValueReader misfits) implements ValueReader {
+  ScalarReader(Scalar type, ValueReader misfits) {
+    this(type, TextValues.isText(type), misfits);
+  }
+
+  @Override
+  public void read(JsonCursor in, JsonToken token, Vector vector, int slot) throws IOException {
+    if (!store(in, token, vector, slot)) {
+      misfits.read(in, token, vector, slot);
+    }
+  }
+
+  private boolean store(JsonCursor in, JsonToken token, Vector vector, int slot)
+      throws IOException {
+    if (text) {
+      if (token != JsonToken.VALUE_STRING) {
+        return false;
+      }
+      in.copyText((BytesVector) vector, slot);
+    } else if (type == Scalar.DOUBLE) {
+      if (!JsonNumbers.fitsDouble(in, token)) {
+        return false;
+      }
+      ((LongVector) vector).set(slot, Double.doubleToRawLongBits(in.doubleValue()));
+    } else if (type == Scalar.BOOLEAN) {
+      if (!token.isBoolean()) {
+        return false;
+      }
+      ((IntVector) vector).set(slot, token == JsonToken.VALUE_TRUE ? 1 : 0);
+    } else {
+      if (token != JsonToken.VALUE_NUMBER_INT || !in.isLong()) {
+        return false;
+      }
+      TextValues.setWhole(type, vector, slot, in.longValue());
+    }
+    return true;
+  }
+}
