@@ -24,7 +24,7 @@ public final class ParquetSinkTask extends SinkTask {
   /** The setting by which the connector tells a task its number. */
   static final String NUMBER = "task.number";
 
-  private final TaskParts parts = new TaskParts();
+  private final Closeables parts = new Closeables();
 
   private @Nullable TaskPartitions partitions;
 

@@ -24,7 +24,7 @@ public final class ParquetSourceTask extends SourceTask {
   /** The worker cannot pause or stop a task while it polls. */
   private static final long IDLE_MILLIS = 100;
 
-  private final TaskParts parts = new TaskParts();
+  private final Closeables parts = new Closeables();
   private volatile @Nullable Loader loader;
 
   @Override

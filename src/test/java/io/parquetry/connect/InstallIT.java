@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.parquetry.connect.metrics.Metric;
 import io.parquetry.stack.Broker;
 import io.parquetry.stack.ConnectClient;
+import io.parquetry.stack.FileTrees;
 import io.parquetry.stack.HdfsServer;
 import io.parquetry.stack.Jdks;
 import io.parquetry.stack.Jmx;
@@ -79,11 +80,20 @@ class InstallIT {
       jsonGoesToAStoreAndComesBack(name + "-hdfs", hdfs, rest);
 
       // Three records, then silence.
-      rest.await(name, "the commit", () -> broker.hasCaughtUp("connect-" + name, name));
+      rest.await(name, "the commit", () -> broker.sinkHasCaughtUp(name, name));
       assertThat(Orders.ids(directory)).containsExactly(0L, 1L, 2L);
 
       for (String type : metricTypes(kafka, "sink-task")) {
-        assertMetrics(jmx.read(bean(type, name)), Metric.ofSink(), "records-written-total", 3);
+        Map<String, Object> shown = jmx.read(bean(type, name));
+        assertMetrics(shown, Metric.ofSink(), "records-written-total", 3);
+        assertMetrics(
+            shown,
+            Metric.ofSink(),
+            "bytes-published-total",
+            FileTrees.dataFiles(directory).stream()
+                .mapToLong(file -> file.toFile().length())
+                .sum());
+        assertThat(((Number) shown.get("commit-time-ms")).longValue()).isPositive();
       }
       for (String type : metricTypes(kafka, "source-task")) {
         assertMetrics(
@@ -115,7 +125,7 @@ class InstallIT {
     sink.put("rollover.records", "1");
     sink.put("value.converter", "org.apache.kafka.connect.converters.ByteArrayConverter");
     rest.create(name, sink);
-    rest.await(name, "the commit", () -> broker.hasCaughtUp("connect-" + name, name));
+    rest.await(name, "the commit", () -> broker.sinkHasCaughtUp(name, name));
 
     String back = name + "-back";
     broker.createTopic(back, 1);

@@ -7,11 +7,15 @@ import io.parquetry.connect.config.SinkConfig;
 import io.parquetry.connect.config.SourceConfig;
 import io.parquetry.stack.FileTrees;
 import io.parquetry.stack.SampleConfig;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -72,6 +76,13 @@ class SampleConfigsTest {
             config ->
                 assertThat(config)
                     .containsEntry("errors.deadletterqueue.topic.replication.factor", "-1"));
+  }
+
+  @Test
+  void theConfigInTheReadmeIsAccepted(@TempDir Path directory) throws IOException {
+    String json =
+        StringUtils.substringBetween(Files.readString(Path.of("README.md")), "```json", "```");
+    itsConnectorAcceptsIt(Files.writeString(directory.resolve("events-to-parquet.json"), json));
   }
 
   private static boolean isSink(Map<String, String> config) {

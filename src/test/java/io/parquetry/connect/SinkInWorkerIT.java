@@ -36,7 +36,7 @@ class SinkInWorkerIT {
     config.put("errors.deadletterqueue.topic.replication.factor", "1");
     config.put("errors.deadletterqueue.context.headers.enable", "true");
     rest.create(name, config);
-    rest.await(name, "the commit", () -> broker.hasCaughtUp("connect-" + name, name));
+    rest.await(name, "the commit", () -> broker.sinkHasCaughtUp(name, name));
     rest.delete(name);
 
     assertThat(DuckDb.query("SELECT id, note, total::VARCHAR FROM " + DuckDb.table(directory)))

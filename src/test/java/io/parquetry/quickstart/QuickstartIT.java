@@ -18,7 +18,6 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -61,7 +60,7 @@ class QuickstartIT {
   }
 
   @Test
-  void aUsersFileLandsAndItsBadLinesAreExplained() throws IOException, SQLException {
+  void aUsersFileLandsAndItsBadLinesAreExplained() throws IOException {
     String shown =
         tour(
             "visits.jsonl",
@@ -71,7 +70,7 @@ class QuickstartIT {
   }
 
   @Test
-  void aJsonFileOfManyLinesIsOneMessage() throws IOException, SQLException {
+  void aJsonFileOfManyLinesIsOneMessage() throws IOException {
     String shown =
         tour("people.json", "[\n  {\"who\": \"Zoë\"},\n  {\"who\":\n \"Ada\"}\n]\n", Map.of());
 
@@ -79,7 +78,7 @@ class QuickstartIT {
   }
 
   @Test
-  void settingsFromTheCommandLineReachTheConnector() throws IOException, SQLException {
+  void settingsFromTheCommandLineReachTheConnector() throws IOException {
     String shown =
         tour("cities.csv", "\uFEFFcity;size\r\nKöln;3\r\n", Map.of("csv.delimiter", ";"));
     assertThat(shown).contains("Rows: 1").containsPattern("city +size\n +Köln +3\n");
@@ -93,7 +92,7 @@ class QuickstartIT {
   }
 
   private String tour(String fileName, String content, Map<String, String> settings)
-      throws IOException, SQLException {
+      throws IOException {
     ByteArrayOutputStream shown = new ByteArrayOutputStream();
     ConnectClient rest = SharedStack.worker().rest();
     Tour tour =

@@ -1,21 +1,18 @@
 package io.parquetry.quickstart;
 
+import io.parquetry.connect.testing.DuckDb;
 import io.parquetry.stack.Project;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -33,7 +30,7 @@ final class Preview {
     this.out = out;
   }
 
-  void show(List<Path> files) throws SQLException, IOException {
+  void show(List<Path> files) throws IOException {
     out.println("Files:");
     for (Path file : files.subList(0, Math.min(files.size(), MAX_FILES))) {
       out.printf(
@@ -46,48 +43,37 @@ final class Preview {
         files.stream()
             .map(Path::toString)
             .filter(name -> name.endsWith(".parquet"))
-            .map(name -> "'" + name.replace("'", "''") + "'")
+            .map(DuckDb::literal)
             .collect(Collectors.joining(", "));
     if (!list.isEmpty()) {
       showTable("read_parquet([" + list + "], union_by_name = true)");
     }
   }
 
-  private void showTable(String table) throws SQLException {
-    Properties offline = new Properties();
-    offline.setProperty("autoinstall_known_extensions", "false");
-    offline.setProperty("autoload_known_extensions", "false");
-    try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:", offline);
-        Statement statement = duckDb.createStatement()) {
-      out.println("\nSchema, as DuckDB reads it:");
-      print(
-          columns(statement, "SELECT column_name, column_type FROM (DESCRIBE FROM " + table + ")"),
-          PAGE_WIDTH * 3 / 4);
-      String count = columns(statement, "SELECT count(*) FROM " + table).get(0).get(1);
-      out.println(
-          "\nRows: "
-              + count
-              + (Long.parseLong(count) > MAX_ROWS ? ". The first " + MAX_ROWS + ":" : ""));
-      print(
-          columns(statement, "SELECT COLUMNS(*)::VARCHAR FROM " + table + " LIMIT " + MAX_ROWS),
-          MAX_CELL);
-    }
+  private void showTable(String table) {
+    out.println("\nSchema, as DuckDB reads it:");
+    print(
+        columns("SELECT column_name, column_type FROM (DESCRIBE FROM " + table + ")"),
+        PAGE_WIDTH * 3 / 4);
+    String count = columns("SELECT count(*) FROM " + table).get(0).get(1);
+    out.println(
+        "\nRows: "
+            + count
+            + (Long.parseLong(count) > MAX_ROWS ? ". The first " + MAX_ROWS + ":" : ""));
+    print(columns("SELECT COLUMNS(*)::VARCHAR FROM " + table + " LIMIT " + MAX_ROWS), MAX_CELL);
   }
 
   /** The result column by column, each with its name first. */
-  private static List<List<String>> columns(Statement statement, String query) throws SQLException {
-    try (ResultSet rows = statement.executeQuery(query)) {
-      List<List<String>> columns = new ArrayList<>();
-      for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
-        columns.add(new ArrayList<>(List.of(rows.getMetaData().getColumnLabel(i))));
-      }
-      while (rows.next()) {
-        for (int i = 0; i < columns.size(); i++) {
-          columns.get(i).add(Objects.requireNonNullElse(rows.getString(i + 1), "NULL"));
-        }
-      }
-      return columns;
+  private static List<List<String>> columns(String query) {
+    Map<String, List<String>> columns = new LinkedHashMap<>();
+    for (Map<String, Object> row : DuckDb.records(query)) {
+      row.forEach(
+          (name, value) ->
+              columns
+                  .computeIfAbsent(name, unused -> new ArrayList<>(List.of(name)))
+                  .add(Objects.toString(value, "NULL")));
     }
+    return List.copyOf(columns.values());
   }
 
   /** Columns that do not fit the page continue in another block below. */

@@ -12,7 +12,6 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -40,7 +39,7 @@ public final class Quickstart {
     } catch (UsageException e) {
       status = 2;
       complaint = e.getMessage() + "\n";
-    } catch (RuntimeException | SQLException | IOException e) {
+    } catch (RuntimeException | IOException e) {
       complaint = ExceptionUtils.getStackTrace(e);
     } finally {
       // After Ctrl-C the servers are gone, and what fails for that reason is not worth a word.
@@ -51,7 +50,7 @@ public final class Quickstart {
     System.exit(status);
   }
 
-  private static boolean run(Options options) throws SQLException, IOException {
+  private static boolean run(Options options) throws IOException {
     if (options.help()) {
       OUT.print(Options.USAGE);
       return true;

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,12 +68,12 @@ final class Tour {
    * Waits until the connector has dealt with every message, shows the result, and tells whether
    * files landed.
    */
-  boolean show(SampleConfig connector) throws SQLException, IOException {
+  boolean show(SampleConfig connector) throws IOException {
     out.println("\n== " + connector.name() + " ==\n");
     rest.await(
         connector.name(),
         "the files",
-        () -> broker.hasCaughtUp("connect-" + connector.name(), topic(connector)));
+        () -> broker.sinkHasCaughtUp(connector.name(), topic(connector)));
     List<Path> files = FileTrees.dataFiles(directory(connector));
     if (files.isEmpty()) {
       out.println("No record landed.");

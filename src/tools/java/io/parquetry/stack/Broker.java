@@ -43,11 +43,7 @@ public final class Broker implements AutoCloseable {
   }
 
   public static Broker start() {
-    return start(Jvm.quick());
-  }
-
-  public static Broker start(Jvm jvm) {
-    return BrokerLaunch.start(jvm);
+    return BrokerLaunch.start(Jvm.quick());
   }
 
   /** Clients for a broker that someone else started. Closing them leaves it running. */
@@ -129,7 +125,11 @@ public final class Broker implements AutoCloseable {
     return offsets;
   }
 
-  /** Whether the group has committed all of the topic. A sink's group is {@code connect-NAME}. */
+  public boolean sinkHasCaughtUp(String connector, String topic) {
+    return hasCaughtUp(ConsumerGroup.ofSink(this, connector).name(), topic);
+  }
+
+  /** Whether the group has committed all of the topic. */
   public boolean hasCaughtUp(String group, String topic) {
     Map<TopicPartition, Long> committed = new ConsumerGroup(admin, group).offsets();
     return endOffsets(topic).entrySet().stream()

@@ -32,22 +32,12 @@ public record ClassPath(List<Path> entries) {
     return Wait.on(() -> cached(stack, new TreeMap<>(properties)));
   }
 
-  /** This class path, followed by the jar or directory that holds the class. */
-  public ClassPath plus(Class<?> member) {
-    return plus(
-        Wait.on(() -> Path.of(member.getProtectionDomain().getCodeSource().getLocation().toURI())));
-  }
-
-  public ClassPath plus(Path entry) {
-    return new ClassPath(Stream.concat(entries.stream(), Stream.of(entry)).toList());
-  }
-
   /** The value for {@code java -cp}. */
   public String argument() {
     return entries.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
   }
 
-  static String digest(String text) {
+  private static String digest(String text) {
     return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString().substring(0, 8);
   }
 

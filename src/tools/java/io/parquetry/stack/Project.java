@@ -24,7 +24,6 @@ public final class Project {
 
   /** Where things that are slow to make are kept from run to run. */
   static Path cache() throws IOException {
-    return Files.createDirectories(
-        path(System.getProperty("parquetry.stack.cache", "target/stacks")));
+    return Files.createDirectories(path("target/stacks"));
   }
 }

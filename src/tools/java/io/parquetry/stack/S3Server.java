@@ -52,14 +52,14 @@ public final class S3Server implements AutoCloseable {
             .awaitReady(() -> Ports.isOpen(port));
   }
 
-  public static S3Server start(Jvm jvm) {
-    return Wait.on(() -> new S3Server(jvm));
+  public static S3Server start() {
+    return Wait.on(() -> new S3Server(Jvm.quick()));
   }
 
   /** One server for all tests of this JVM. Do not close it. */
   public static synchronized S3Server shared() {
     if (shared == null) {
-      shared = start(Jvm.quick());
+      shared = start();
     }
     return shared;
   }

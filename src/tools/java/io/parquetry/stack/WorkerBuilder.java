@@ -3,7 +3,6 @@ package io.parquetry.stack;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,10 +18,10 @@ public final class WorkerBuilder {
   private final boolean distributed;
   private final Map<String, String> settings = PropertyFiles.defaults("worker");
   private final Map<String, List<Path>> plugins = new LinkedHashMap<>();
-  private final Map<String, String> environment = new HashMap<>();
+
   private final List<Path> connectorFiles;
   private String kafkaVersion = Broker.KAFKA_VERSION;
-  private String cluster = "cluster-" + UUID.randomUUID();
+  private final String cluster = "cluster-" + UUID.randomUUID();
   private Jvm jvm = Jvm.quick();
 
   WorkerBuilder(Broker broker, boolean distributed, List<Path> connectorFiles) {
@@ -50,14 +49,6 @@ public final class WorkerBuilder {
     return this;
   }
 
-  /**
-   * Workers of one cluster name share their connectors. By default a worker is alone in its own.
-   */
-  public WorkerBuilder cluster(String name) {
-    cluster = name;
-    return this;
-  }
-
   /** Sets a property of the worker. */
   public WorkerBuilder set(String name, String value) {
     settings.put(name, value);
@@ -67,11 +58,6 @@ public final class WorkerBuilder {
   /** Leaves a property at Kafka's own default. */
   public WorkerBuilder unset(String name) {
     settings.remove(name);
-    return this;
-  }
-
-  public WorkerBuilder environment(String name, String value) {
-    environment.put(name, value);
     return this;
   }
 
@@ -112,9 +98,9 @@ public final class WorkerBuilder {
                 Stream.concat(Stream.of(config), connectorFiles.stream())
                     .map(Path::toString)
                     .toArray(String[]::new));
-    Map<String, String> variables = Map.copyOf(environment);
+
     return new Worker(
-        () -> ChildProcess.start("worker", directory, command, variables), new ConnectClient(url));
+        () -> ChildProcess.start("worker", directory, command), new ConnectClient(url));
   }
 
   /** The logging library that a release ships with. */

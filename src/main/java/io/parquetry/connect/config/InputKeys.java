@@ -49,7 +49,7 @@ final class InputKeys {
               "input.max.depth",
               "Deepest nesting",
               Parsers.number(1, ArrivalTypes.MAX_DEPTH),
-              "A value with more levels of objects and arrays than this is a bad record.")
+              "JSON, Avro or a value without a schema is a bad record if it has more levels of objects and arrays than this.")
           .orElse("64");
   static final Key<String> DELIMITER =
       Key.of(

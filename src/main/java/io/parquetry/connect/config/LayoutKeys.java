@@ -147,7 +147,7 @@ final class LayoutKeys {
             : Set.of();
     return new LayoutSettings(
         directory,
-        raw && !values.isSet(FILE_NAME)
+        raw && !values.isChanged(FILE_NAME)
             ? PathTemplates.fileName(NAME_STEM + ".txt")
             : values.get(FILE_NAME),
         values.find(BUCKET),

@@ -8,7 +8,7 @@ import org.apache.kafka.common.config.ConfigDef;
 interface Parser<T> {
 
   /**
-   * Parses text that is trimmed and not empty.
+   * Parses trimmed text, which is empty only for a setting of a family.
    *
    * @throws IllegalArgumentException with a sentence that says what was expected
    */

@@ -45,13 +45,21 @@ public final class NumberText {
     if (Double.isInfinite(value) || (value == 0 && written.signum() != 0)) {
       throw new ArithmeticException();
     }
-    if (written.scale() == 0 && digits.chars().noneMatch(c -> c == '.' || c == 'e' || c == 'E')) {
-      BigDecimal shortest =
-          new BigDecimal(single ? Float.toString((float) value) : Double.toString(value));
-      if (written.compareTo(new BigDecimal(value)) != 0 && written.compareTo(shortest) != 0) {
-        throw new ArithmeticException();
-      }
+    if (written.scale() == 0
+        && digits.chars().noneMatch(c -> c == '.' || c == 'e' || c == 'E')
+        && !standsFor(value, single, written)) {
+      throw new ArithmeticException();
     }
     return value;
+  }
+
+  /** Whether a float or double is a number exactly, or is how Java spells it. */
+  public static boolean standsFor(double nearest, boolean single, BigDecimal number) {
+    return Double.isFinite(nearest)
+        && (number.compareTo(new BigDecimal(nearest)) == 0
+            || number.compareTo(
+                    new BigDecimal(
+                        single ? Float.toString((float) nearest) : Double.toString(nearest)))
+                == 0);
   }
 }

@@ -128,7 +128,9 @@ final class ActiveFiles implements AutoCloseable {
             + (file.offset().rows() > 0 ? " past row " + file.offset().rows() : "")
             + ": "
             + reason;
-    LOG.error("{} It is tried again when it changes, or when the task restarts.", report);
+    LOG.error(
+        "{} It is tried again when it changes, or when the task restarts; with windows, only within window.lookback.",
+        report);
     if (settings.rejectedTopic() != null
         && !(file.offset().reported() && file.offset().describes(file.file()))) {
       reports.accept(Outgoing.report(file.path(), file.offset().asReported(file.file()), report));

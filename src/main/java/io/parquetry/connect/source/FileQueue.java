@@ -94,10 +94,13 @@ final class FileQueue {
 
   /** Lists, if that is due. Call it only when all files that were taken have been dealt with. */
   void refill(Instant now) {
+    // The files that wait behind one that failed may lie in any partition of the range.
+    boolean lanesWait = settings.rows().restore() && setbacks.earliestTime().isPresent();
     boolean behind =
         windows != null
             && listed != null
             && leftOut == 0
+            && !lanesWait
             && windows.complete(listed, setbacks.earliestTime(), now);
     listed = null;
     if (!behind && leftOut == 0 && now.isBefore(nextListing)) {
@@ -137,7 +140,7 @@ final class FileQueue {
     waiting.addAll(listing.finish());
     settled.endListing();
     leftOut = listing.leftOut();
-    listed = range;
+    listed = settings.rows().restore() && !paused.isEmpty() ? null : range;
     for (String path : setbacks.retainOnly(stillThere)) {
       recent.release(path);
       LOG.warn("{} was removed before it could be read to its end.", store.url(path));
@@ -183,9 +186,8 @@ final class FileQueue {
 
   private void rideOut(IOException failure, Instant now) {
     String what = "Could not list " + store.url("");
-    if (failure instanceof PermanentStoreException permanent) {
-      throw new ConnectException(
-          what + ": " + failure.getMessage() + " Check " + permanent.key() + ".", failure);
+    if (failure instanceof PermanentStoreException) {
+      throw new ConnectException(what + ": " + failure.getMessage(), failure);
     } else if (failingSince == null) {
       failingSince = now;
       LOG.warn(

@@ -4,9 +4,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.connect.errors.ConnectException;
-import org.jspecify.annotations.Nullable;
 
 /** The fields of an offset, stored or sent over REST. A mistake is a {@link ConnectException}. */
 final class OffsetFields {
@@ -55,10 +53,6 @@ final class OffsetFields {
       throw expected(name, "true or false");
     }
     return Boolean.TRUE.equals(value);
-  }
-
-  @Nullable String text(String name) {
-    return Objects.toString(fields.get(name), null);
   }
 
   Instant time(String name) {

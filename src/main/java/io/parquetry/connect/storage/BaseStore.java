@@ -27,6 +27,7 @@ public abstract class BaseStore implements Store {
 
   @Override
   public final String url(String path) {
-    return root.resolve(path).toString();
+    return new StorageUrl(root.scheme(), root.authority(), StorePaths.join(root.path(), path))
+        .toString();
   }
 }

@@ -12,7 +12,4 @@ public record S3Settings(
     @Nullable String accessKeyId,
     @Nullable Password secretAccessKey,
     @Nullable String roleArn,
-    @Nullable Password roleExternalId) {
-
-  public static final S3Settings DEFAULT = new S3Settings(null, null, null, null, null, null, null);
-}
+    @Nullable Password roleExternalId) {}

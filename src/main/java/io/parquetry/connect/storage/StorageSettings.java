@@ -1,6 +1,5 @@
 package io.parquetry.connect.storage;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -16,17 +15,6 @@ public record StorageSettings(
     HadoopSettings hadoop,
     FileAccess access,
     @Nullable AzureAccount azure) {
-
-  /** A local directory, with every other setting at its default. */
-  public static StorageSettings local(Path directory) {
-    return new StorageSettings(
-        StorageUrl.parse(directory.toAbsolutePath().normalize().toString()),
-        Duration.ofHours(1),
-        S3Settings.DEFAULT,
-        HadoopSettings.DEFAULT,
-        FileAccess.DEFAULT,
-        null);
-  }
 
   public boolean isS3() {
     return url.kind() == StoreKind.S3;

@@ -91,23 +91,19 @@ public final class ArrivalTypes {
         name, type, schema.isOptional(), schema.doc(), parameter(schema, SOURCE_TYPE_PARAMETER));
   }
 
-  /** Converters close a cycle with a builder or a wrapper, which shares only its Field objects. */
-  private boolean recurs(Schema schema) {
-    for (Schema outer : enclosing) {
-      if (outer == schema || sharesFields(outer, schema)) {
-        return true;
-      }
-    }
-    return false;
+  /**
+   * What to know a schema by when it recurs. Converters close a cycle with a builder or a wrapper,
+   * which shares only its Field objects.
+   */
+  static Object identity(Schema schema) {
+    return schema.type() == Schema.Type.STRUCT && !schema.fields().isEmpty()
+        ? schema.fields().get(0)
+        : schema;
   }
 
-  @SuppressWarnings("ReferenceEquality") // equals never returns on a schema that contains itself
-  private static boolean sharesFields(Schema a, Schema b) {
-    return a.type() == Schema.Type.STRUCT
-        && b.type() == Schema.Type.STRUCT
-        && !a.fields().isEmpty()
-        && !b.fields().isEmpty()
-        && a.fields().get(0) == b.fields().get(0);
+  private boolean recurs(Schema schema) {
+    Object identity = identity(schema);
+    return enclosing.stream().anyMatch(outer -> identity(outer) == identity);
   }
 
   private ColumnType underlying(Schema schema) {

@@ -23,9 +23,11 @@ public final class ConnectSchemas {
     return builder(type).build();
   }
 
-  /** The same schema, taking nulls too. */
+  /**
+   * The same schema, taking nulls too. It loses its default, which converters would send for them.
+   */
   public static Schema optional(Schema schema) {
-    return schema.isOptional() ? schema : copy(schema, true, schema.defaultValue(), schema.doc());
+    return schema.isOptional() ? schema : copy(schema, true, null, schema.doc());
   }
 
   /** The same schema with another doc. Only a single value keeps its default. */

@@ -79,11 +79,7 @@ public final class SchemaJson {
   }
 
   private void describeContent(Schema schema, ObjectNode node) {
-    // The builder or wrapper that closes a cycle shares only its Field objects with the struct.
-    Object identity =
-        schema.type() == Schema.Type.STRUCT && !schema.fields().isEmpty()
-            ? schema.fields().get(0)
-            : schema;
+    Object identity = ArrivalTypes.identity(schema);
     Integer level = enclosing.putIfAbsent(identity, enclosing.size());
     if (level != null) {
       node.put("recurs", enclosing.size() - level);

@@ -162,7 +162,7 @@ class ClaimTest {
   }
 
   @Test
-  void aCommitOfManyFilesIsPublishedSideBySide() throws IOException {
+  void aCommitOfManyFilesIsPublishedWholeOnRealThreads() throws IOException {
     try (TaskThreads threads = new TaskThreads("test")) {
       Claim claim =
           new CommitLogs(

@@ -108,6 +108,8 @@ class SinkConfigTest {
     assertThat(SinkConfig.FORM.validate(settings, config -> Map.of()).configValues())
         .flatMap(ConfigValue::errorMessages)
         .isEmpty();
+    assertThat(SinkConfig.FORM.parse(settings).writing().layout().fileName())
+        .isEqualTo(SinkConfig.FORM.parse(settings(choice)).writing().layout().fileName());
   }
 
   @ParameterizedTest

@@ -198,7 +198,7 @@ class DebeziumIT {
                 // A commit publishes its files one by one, and its offsets after them.
                 return has(mode, "orders", "id = " + id)
                     && SharedStack.broker()
-                        .hasCaughtUp("connect-debezium-sink-" + mode, mode + ".public.orders");
+                        .sinkHasCaughtUp("debezium-sink-" + mode, mode + ".public.orders");
               });
     }
   }

@@ -171,4 +171,13 @@ class ColumnChoiceTest {
         .isEqualTo(new byte[] {'2', '0', '2', '4'})
         .isNotSameAs(((Struct) records.get(1).value()).get("year"));
   }
+
+  @Test
+  void aRejectedRowIsCounted() {
+    try (SourceHarness source =
+        new SourceHarness(root, "column.price.type=decimal(5,2)", "rejected.topic=bad")) {
+      assertThat(source.drain()).filteredOn(record -> record.topic().equals("bad")).hasSize(1);
+      assertThat(source.metrics.get(Metric.ROWS_REJECTED)).isEqualTo(1);
+    }
+  }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.parquetry.connect.metrics.Metric;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -179,5 +181,21 @@ class PositionsTest {
     assertThat(WindowOffset.parse(golden.get(1).get("offset"))).isEqualTo(windows);
     // A window offset holds only while each file goes to the same task: CRC-32's check value.
     assertThat(Lane.of("123456789", false).hash()).isEqualTo(0xCBF43926L);
+  }
+
+  @Test
+  void metricsShowWhatWaitsAndWhatWasRead() {
+    writeIds(root.resolve("a.parquet"), 0, 3000);
+    writeIds(root.resolve("b.parquet"), 3000, 3001);
+    try (SourceHarness source = new SourceHarness(root)) {
+      int sent = source.poll().size();
+      assertThat(source.metrics.get(Metric.FILES_WAITING)).isEqualTo(2);
+      assertThat(source.metrics.get(Metric.ROWS_WAITING)).isEqualTo(3000 - sent);
+      source.drain();
+      assertThat(
+              Stream.of(Metric.FILES_READ, Metric.FILES_WAITING, Metric.ROWS_WAITING)
+                  .map(source.metrics::get))
+          .containsExactly(2L, 0L, 0L);
+    }
   }
 }

@@ -10,8 +10,10 @@ import io.parquetry.connect.testing.SinkHarness;
 import io.parquetry.connect.types.SchemaJson;
 import io.parquetry.connect.types.ValueJson;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.Timestamp;
 import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -31,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Records through the sink's files and back. */
 class RestoreTest {
@@ -246,5 +250,80 @@ class RestoreTest {
     assertThat(restored.key()).isEqualTo(Map.of("n", 1));
     assertThat(restored.headers().lastWithName("a.b").value()).isEqualTo(new byte[] {-1});
     assertThat(json(List.of(restored))).containsExactly("{'id':1,'shop':7}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"striim", "striim-jdbc", "striim-oracle", "ibm-streams"})
+  void timesAndBytesComeBackFromAnotherToolsMapping(String mapping) {
+    Schema schema =
+        SchemaBuilder.struct()
+            .field("instant", Timestamp.SCHEMA)
+            .field("day", named(Schema.Type.INT32, "Date"))
+            .field("micros", named(Schema.Type.INT64, "MicroTimestamp"))
+            .field("blob", Schema.BYTES_SCHEMA)
+            .build();
+    long leapDay = 19_782;
+    Struct value =
+        new Struct(schema)
+            .put("instant", new Date(leapDay * 86_400_000L))
+            .put("day", (int) leapDay)
+            .put("micros", leapDay * 86_400_000_000L)
+            .put("blob", new byte[] {0, -1, 'a'});
+    List<SinkRecord> records = List.of(record(0, 0, schema, value));
+    write(records, "type.mapping=" + mapping);
+    assertRestored(records);
+  }
+
+  @Test
+  void valuesComeBackFromDirectoryNames() {
+    Schema schema =
+        SchemaBuilder.struct()
+            .field("blob", Schema.BYTES_SCHEMA)
+            .field("day", named(Schema.Type.STRING, "IsoDate"))
+            .field("kind", Schema.STRING_SCHEMA)
+            .field("id", Schema.INT64_SCHEMA)
+            .build();
+    Struct value =
+        new Struct(schema)
+            .put("blob", new byte[] {-1, -1, 0})
+            .put("day", "2024-03-05Z")
+            .put("kind", "spare.part")
+            .put("id", 1L);
+    List<SinkRecord> records = List.of(record(0, 0, schema, value));
+    write(records, "directory.template=blob={value.blob}/day={value.day}/kind={value.kind}");
+    assertRestored(records);
+  }
+
+  @Test
+  void aWindowKeepsTheLateFilesThatWaitBehindAFailedOne() {
+    try (SourceHarness source =
+        new SourceHarness(
+            root,
+            "restore=true",
+            "source.path={time:yyyy-MM-dd-HH}",
+            "window.duration=1h",
+            "window.lookback=1h")) {
+      assertThat(source.drain()).isEmpty();
+      write(List.of(record(0, 0, EVENT, event(0))), "directory.template=2024-05-01-17");
+      write(List.of(record(0, 1, EVENT, event(1))), "directory.template=2024-05-01-11");
+      source.failing = request -> request.contains("+0000000000+");
+      assertThat(source.drainAfter(Duration.ofHours(9))).isEmpty();
+      source.failing = request -> false;
+      assertThat(ids(source.drainLater())).containsExactly(0L, 1L);
+    }
+  }
+
+  @Test
+  void aTombstonesNullHasNoDefaultToTurnInto() {
+    Schema schema =
+        SchemaBuilder.struct().field("n", SchemaBuilder.int32().defaultValue(5).build()).build();
+    write(List.of(record(0, 0, schema, new Struct(schema).put("n", 1)), record(0, 1, null, null)));
+    assertThat(read(root))
+        .extracting(row -> ((Struct) row.value()).get("n"))
+        .containsExactly(1, null);
+  }
+
+  private static Schema named(Schema.Type type, String debeziumName) {
+    return SchemaBuilder.type(type).name("io.debezium.time." + debeziumName).build();
   }
 }

@@ -105,7 +105,7 @@ class SourceIT {
             "50",
             "rollover.interval",
             "1s"));
-    rest.await(original, "the backup", () -> broker.hasCaughtUp("connect-" + original, original));
+    rest.await(original, "the backup", () -> broker.sinkHasCaughtUp(original, original));
 
     Map<String, String> restore =
         Map.of("storage.url", root.toString(), "source.path", original, "topic", name);

@@ -122,14 +122,24 @@ class WorkerLogIT {
             files.stream().map(file -> "Published file://" + file + " with 3 rows").toList());
   }
 
+  @Test
+  void aDirectoryThatHidesAColumnIsWarnedOfOnce() {
+    write(local(), "orders/country={time:yyyy}");
+    assertThat(noise()).singleElement().asString().contains("has a level 'country='");
+  }
+
   private Map<String, String> local() {
     return Map.of("storage.url", directory.toString());
   }
 
   /** Lands one commit in two directories, and returns its topic. */
   private static String write(Map<String, String> storage) {
+    return write(storage, "orders/country={value.country}");
+  }
+
+  private static String write(Map<String, String> storage, String directoryTemplate) {
     try (SinkRun run = new SinkRun(worker, "partitioned-by-field-and-day.json", storage)) {
-      run.config.put("directory.template", "orders/country={value.country}");
+      run.config.put("directory.template", directoryTemplate);
       run.config.put("rollover.interval", "1h");
       run.config.put("rollover.records", "" + ORDERS);
       run.send(ORDERS, 8);

@@ -43,4 +43,19 @@ class FooterTest {
     assertThatThrownBy(() -> Footer.fromMap(Map.of("parquetry.version", "2")))
         .hasMessageContaining("Upgrade");
   }
+
+  @Test
+  void versionOneKeepsItsKeyForColumnsInDirectoryNames() {
+    Footer footer =
+        new Footer(null, List.of(), null)
+            .leavingOut(List.of(new Column("shop", Scalar.INT64, true)));
+    Map<String, String> golden =
+        Map.of(
+            "parquetry.version",
+            "1",
+            "parquetry.directory.columns",
+            "{\"type\":\"struct\",\"fields\":[{\"type\":\"int64\",\"optional\":true,\"field\":\"shop\"}],\"optional\":false}");
+    assertThat(footer.toMap()).isEqualTo(golden);
+    assertThat(Footer.fromMap(golden)).contains(footer);
+  }
 }

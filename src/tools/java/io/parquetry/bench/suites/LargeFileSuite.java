@@ -65,7 +65,7 @@ public final class LargeFileSuite implements Suite {
         largest,
         rows);
 
-    try (Broker broker = Broker.start(Jvm.quick());
+    try (Broker broker = Broker.start();
         Worker worker =
             Worker.distributed(broker).jvm(WorkerProbe.logging(Jvm.stock().heap("1g"))).start()) {
       broker.createTopic(NAME, 1);

@@ -45,7 +45,7 @@ public final class MemorySuite implements Suite {
   @Override
   public void run(Bench bench) throws Exception {
     int million = bench.scaled(1_000_000);
-    try (Broker broker = Broker.start(Jvm.quick());
+    try (Broker broker = Broker.start();
         Worker worker =
             Worker.distributed(broker)
                 .jvm(WorkerProbe.logging(Jvm.stock().heap("512m")))
@@ -190,7 +190,7 @@ public final class MemorySuite implements Suite {
                 if (looks.incrementAndGet() % LOOKS_PER_COLLECTION == 0) {
                   probe.collect();
                 }
-                return broker.hasCaughtUp("connect-" + name, load.topic());
+                return broker.sinkHasCaughtUp(name, load.topic());
               });
       probe.reset();
       long start = System.nanoTime();

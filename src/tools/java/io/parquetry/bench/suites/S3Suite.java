@@ -12,7 +12,6 @@ import io.parquetry.bench.Suite;
 import io.parquetry.bench.Workload;
 import io.parquetry.stack.FaultyProxy;
 import io.parquetry.stack.FileTrees;
-import io.parquetry.stack.Jvm;
 import io.parquetry.stack.S3Server;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +51,7 @@ public final class S3Suite implements Suite {
             "shard={value.shard}",
             "rollover.interval",
             commitMillis + "ms");
-    try (S3Server s3 = S3Server.start(Jvm.quick());
+    try (S3Server s3 = S3Server.start();
         FaultyProxy proxy = FaultyProxy.to(s3.port())) {
       proxy.latency(LATENCY);
       Function<String, Map<String, String>> inBucket =

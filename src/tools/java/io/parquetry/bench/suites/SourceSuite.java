@@ -6,6 +6,7 @@ import io.parquetry.bench.ParquetrySide;
 import io.parquetry.bench.Race;
 import io.parquetry.bench.Suite;
 import io.parquetry.bench.Workload;
+import io.parquetry.connect.path.HiveEscaping;
 import io.parquetry.connect.source.SourceHarness;
 import io.parquetry.connect.source.read.FileRows;
 import io.parquetry.connect.source.read.ParquetFile;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.parquet.avro.AvroParquetReader;
@@ -86,7 +88,11 @@ public final class SourceSuite implements Suite {
     int count = 0;
     try (SeekableByteChannel channel = Files.newByteChannel(file)) {
       FileRows rows =
-          new FileRows(new ParquetFile(channel, channel.size()), "", RowSettings.DEFAULTS, 0);
+          new FileRows(
+              new ParquetFile(channel, channel.size()),
+              "",
+              new RowSettings(null, Set.of(), false, HiveEscaping.DEFAULT_NULL),
+              0);
       while (rows.remaining() > 0) {
         lastRows[count++ % lastRows.length] = Objects.requireNonNull(rows.next().value().value());
       }

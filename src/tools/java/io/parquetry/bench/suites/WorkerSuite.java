@@ -49,7 +49,7 @@ public final class WorkerSuite implements Suite {
   public void run(Bench bench) throws Exception {
     Jvm jvm = WorkerProbe.logging(Jvm.stock().with("-Xms2g").heap("2g"));
     String flags = System.getProperty("worker.flags", "");
-    try (Broker broker = Broker.start(Jvm.quick());
+    try (Broker broker = Broker.start();
         Worker worker =
             Worker.distributed(broker)
                 .kafka(KAFKA_VERSION)

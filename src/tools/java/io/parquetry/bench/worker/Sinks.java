@@ -86,7 +86,7 @@ public record Sinks(Broker broker, Worker worker, String topic, int records, boo
   }
 
   private boolean hasCaughtUp(String name, Path directory) {
-    return broker.hasCaughtUp("connect-" + name, topic);
+    return broker.sinkHasCaughtUp(name, topic);
   }
 
   /** The rows of the Iceberg table's latest snapshot. */

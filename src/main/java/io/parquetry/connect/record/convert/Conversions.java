@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  * Compiles the way from a type as it arrives to the type that a {@link TypeMapping} chose for it.
  */
 public final class Conversions {
-  private static final Conversion SAME = (from, index, to, slot) -> to.copy(slot, from, index);
+  public static final Conversion SAME = (from, index, to, slot) -> to.copy(slot, from, index);
 
   private Conversions() {}
 
@@ -117,7 +117,8 @@ public final class Conversions {
     }
   }
 
-  private static Conversion elements(Conversion element) {
+  /** Applies a conversion to each element of a list. */
+  public static Conversion elements(Conversion element) {
     return (from, index, to, slot) -> {
       ListVector source = (ListVector) from;
       ListVector target = (ListVector) to;

@@ -7,6 +7,7 @@ import io.parquetry.connect.buffer.LongVector;
 import io.parquetry.connect.buffer.Numbers;
 import io.parquetry.connect.buffer.Vector;
 import io.parquetry.connect.record.CellText;
+import io.parquetry.connect.record.NumberText;
 import io.parquetry.connect.types.ColumnType;
 import io.parquetry.connect.types.DecimalType;
 import io.parquetry.connect.types.Scalar;
@@ -74,13 +75,9 @@ final class NumberConversions {
     } else if (to instanceof DecimalType) {
       Decimals.set(to, vector, slot, value);
     } else if (isFloating(to)) {
-      // A number fits if it is the nearest float, or is how that float is written.
+
       double nearest = to == Scalar.FLOAT ? value.floatValue() : value.doubleValue();
-      String written =
-          to == Scalar.FLOAT ? Float.toString((float) nearest) : Double.toString(nearest);
-      if (!Double.isFinite(nearest)
-          || (new BigDecimal(written).compareTo(value) != 0
-              && new BigDecimal(nearest).compareTo(value) != 0)) {
+      if (!NumberText.standsFor(nearest, to == Scalar.FLOAT, value)) {
         throw Conversions.unfit(to);
       }
       setFloating(nearest, vector, slot);

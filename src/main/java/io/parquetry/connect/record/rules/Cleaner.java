@@ -11,6 +11,7 @@ import io.parquetry.connect.record.CellText;
 import io.parquetry.connect.record.JsonCheck;
 import io.parquetry.connect.record.TextValues;
 import io.parquetry.connect.record.change.Placeholder;
+import io.parquetry.connect.record.convert.Conversion;
 import io.parquetry.connect.record.time.TimeParser;
 import io.parquetry.connect.record.time.TimeSettings;
 import io.parquetry.connect.types.BadRecordException;
@@ -77,7 +78,7 @@ final class Cleaner {
         && (!(type instanceof Scalar) || type.layout() != Layout.BYTES);
   }
 
-  private Rewrite rewrite(ColumnType from, ColumnType to, ColumnRule rule) {
+  private Conversion rewrite(ColumnType from, ColumnType to, ColumnRule rule) {
     if (isTime(to) && isNeverBlank(from, rule)) {
       return (source, index, target, slot) -> setTime(from, source, index, target, slot);
     }

@@ -74,11 +74,6 @@ public final class ColumnRules {
     return empty ? cleaned : projection.apply(cleaned);
   }
 
-  /** The schema that rows of a schema have after both steps. */
-  public RowSchema ruled(RowSchema arrived) {
-    return projection.output(cleaning.output(arrived));
-  }
-
   private static Ruled label(Ruled ruled, ColumnRule rule) {
     Column column = ruled.column();
     Schema schema = ruled.schema();

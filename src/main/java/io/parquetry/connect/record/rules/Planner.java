@@ -1,6 +1,8 @@
 package io.parquetry.connect.record.rules;
 
 import io.parquetry.connect.buffer.GroupVector;
+import io.parquetry.connect.record.convert.Conversion;
+import io.parquetry.connect.record.convert.Conversions;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
@@ -98,14 +100,14 @@ final class Planner {
     Ruled element =
         change.apply(
             new Ruled(list.element(), schema == null ? null : schema.valueSchema(), null, 0));
-    Rewrite rewrite = element.rewrite();
+    Conversion rewrite = element.rewrite();
     return arrived.become(
         new ListType(element.column()),
         RuledSchemas.list(schema, element),
-        rewrite == null ? null : rewrite.forElements());
+        rewrite == null ? null : Conversions.elements(rewrite));
   }
 
-  private static Rewrite group(List<Ruled> fields) {
+  private static Conversion group(List<Ruled> fields) {
     return (from, index, to, slot) -> {
       GroupVector target = (GroupVector) to;
       int row = target.open(slot);

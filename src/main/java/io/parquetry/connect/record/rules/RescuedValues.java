@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import io.parquetry.connect.buffer.BytesVector;
 import io.parquetry.connect.record.ColumnPath;
 import io.parquetry.connect.record.RescuedColumn;
+import io.parquetry.connect.record.convert.Conversion;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.RowSchema;
 import java.io.IOException;
@@ -30,7 +31,7 @@ final class RescuedValues {
     }
     List<Ruled> kept = new ArrayList<>(columns);
     kept.removeIf(column -> column.source() == position);
-    Rewrite select =
+    Conversion select =
         (from, index, to, slot) -> {
           String entries = select(((BytesVector) from).text(index), tree);
           if (!entries.isEmpty()) {

@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record RuleSettings(
     List<String> columns, List<ColumnRule> rules, @Nullable Filter filter, TimeSettings time) {
-  public static final RuleSettings NONE =
-      new RuleSettings(List.of(), List.of(), null, TimeSettings.DEFAULT);
 
   public RuleSettings {
     columns = List.copyOf(columns);
@@ -32,7 +30,7 @@ public record RuleSettings(
 
   /**
    * The types that the user has set, by their paths in a message. A list adds no name to a path. In
-   * a change event, a rule's path starts at either image, unless it names one.
+   * a change event, a rule's path starts at either image.
    */
   public Map<List<String>, ColumnType> pinnedTypes(boolean changeEvents) {
     Map<List<String>, ColumnType> types = new LinkedHashMap<>();
@@ -46,8 +44,7 @@ public record RuleSettings(
         // Debezium sends a JSON column as text, which a pin to JSON would put in quotes.
         ColumnType read = type == Scalar.JSON ? Scalar.STRING : type;
         RowJudge.IMAGES.forEach(image -> types.put(RowJudge.under(List.of(image), path), read));
-      }
-      if (!changeEvents || (path.size() > 1 && RowJudge.IMAGES.contains(path.get(0)))) {
+      } else {
         types.put(path, type);
       }
     }

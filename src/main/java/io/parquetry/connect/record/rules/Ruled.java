@@ -2,6 +2,8 @@ package io.parquetry.connect.record.rules;
 
 import io.parquetry.connect.buffer.GroupVector;
 import io.parquetry.connect.buffer.Vector;
+import io.parquetry.connect.record.convert.Conversion;
+import io.parquetry.connect.record.convert.Conversions;
 import io.parquetry.connect.types.BadRecordException;
 import io.parquetry.connect.types.Column;
 import io.parquetry.connect.types.ColumnType;
@@ -15,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param rewrite null if the values stay as they are
  * @param source the column's position in the group in which it arrives
  */
-record Ruled(Column column, @Nullable Schema schema, @Nullable Rewrite rewrite, int source) {
+record Ruled(Column column, @Nullable Schema schema, @Nullable Conversion rewrite, int source) {
 
   /** The same column with other values. */
-  Ruled become(ColumnType type, @Nullable Schema otherSchema, @Nullable Rewrite otherRewrite) {
+  Ruled become(ColumnType type, @Nullable Schema otherSchema, @Nullable Conversion otherRewrite) {
     return new Ruled(column.withType(type), otherSchema, otherRewrite, source);
   }
 
@@ -28,7 +30,7 @@ record Ruled(Column column, @Nullable Schema schema, @Nullable Rewrite rewrite, 
     int value = values.index(index);
     if (value >= 0) {
       try {
-        (rewrite == null ? Rewrite.COPY : rewrite).write(values, value, to, slot);
+        (rewrite == null ? Conversions.SAME : rewrite).copy(values, value, to, slot);
       } catch (BadRecordException e) {
         throw e.in(column.name());
       }

@@ -36,7 +36,7 @@ final class Stage {
                 .toArray();
   }
 
-  RowSchema output(RowSchema input) {
+  private RowSchema output(RowSchema input) {
     return output == null ? input : output;
   }
 

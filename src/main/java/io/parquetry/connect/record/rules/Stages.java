@@ -2,7 +2,6 @@ package io.parquetry.connect.record.rules;
 
 import io.parquetry.connect.record.Row;
 import io.parquetry.connect.record.SchemaCache;
-import io.parquetry.connect.types.RowSchema;
 import org.jspecify.annotations.Nullable;
 
 /** One step of the rules, for rows of any schema. Only the stage used last holds vectors. */
@@ -13,10 +12,6 @@ final class Stages {
 
   Stages(Planner planner) {
     stages = new SchemaCache<>(planner::plan);
-  }
-
-  RowSchema output(RowSchema input) {
-    return stages.get(input).output(input);
   }
 
   Row apply(Row row) {

@@ -96,7 +96,7 @@ public final class TimeParser {
   public int epochDay(ColumnType type, Vector vector, int index) {
     ZonedDateTime time =
         vector instanceof BytesVector && !(type instanceof DecimalType)
-            ? written(text(vector, index))
+            ? written(text(type, vector, index))
             : null;
     if (time == null) {
       time = instant(type, vector, index).atZone(settings.zone());
@@ -139,8 +139,8 @@ public final class TimeParser {
       case FLOAT -> number(new BigDecimal(Float.intBitsToFloat(((IntVector) vector).get(index))));
       case DOUBLE ->
           number(BigDecimal.valueOf(Double.longBitsToDouble(((LongVector) vector).get(index))));
-      case DECIMAL_TEXT -> number(text(vector, index));
-      case STRING, BYTES, DATE_TEXT, LOCAL_TEXT, INSTANT_TEXT -> textual(text(vector, index));
+      case DECIMAL_TEXT -> number(text(type, vector, index));
+      case STRING, BYTES, DATE_TEXT, LOCAL_TEXT, INSTANT_TEXT -> textual(text(type, vector, index));
       default -> throw notTime();
     }
   }
@@ -198,8 +198,12 @@ public final class TimeParser {
     }
   }
 
-  private static String text(Vector vector, int index) {
-    return ((BytesVector) vector).text(index).strip();
+  /** Debezium ends a date or time that has no zone with a Z too. */
+  private static String text(ColumnType type, Vector vector, int index) {
+    String text = ((BytesVector) vector).text(index).strip();
+    return (type == Scalar.DATE_TEXT || type == Scalar.LOCAL_TEXT) && text.endsWith("Z")
+        ? text.substring(0, text.length() - 1)
+        : text;
   }
 
   private BadRecordException notTime() {

@@ -1,6 +1,7 @@
 package io.parquetry.connect.source.find;
 
 import io.parquetry.connect.storage.Store;
+import io.parquetry.connect.storage.StorePaths;
 import io.parquetry.connect.storage.StoredFile;
 import java.io.IOException;
 import java.time.Instant;
@@ -87,14 +88,14 @@ public final class FileFinder {
     Optional<Set<String>> names = matches.plainNames().filter(plain -> plain.size() <= FEW);
     if (names.isPresent()) {
       for (String name : names.get()) {
-        visitByName(directory.isEmpty() ? name : directory + "/" + name, matches.step(name), found);
+        visitByName(directory, name, matches, found);
       }
       return;
     }
     List<StoredFile> entries = store.list(directory);
     List<StoredFile> directories =
         entries.stream()
-            .filter(entry -> entry.directory() && !matches.step(entry.name()).isDead())
+            .filter(entry -> entry.directory() && !matches.enter(entry.name()).isDead())
             .toList();
     if (directories.size() >= Math.max(MANY, entries.size() / FEW)) {
       walk(directory, matches, found);
@@ -102,22 +103,24 @@ public final class FileFinder {
     }
     entries.stream()
         .filter(entry -> !entry.directory())
-        .forEach(file -> offer(file, matches.step(file.name()), found));
+        .forEach(file -> offer(file, matches, found));
     for (StoredFile child : directories) {
-      visit(child.path(), matches.step(child.name()), found);
+      visit(child.path(), matches.enter(child.name()), found);
     }
   }
 
-  private void visitByName(String name, Matches matches, Consumer<FoundFile> found)
+  private void visitByName(
+      String directory, String name, Matches matches, Consumer<FoundFile> found)
       throws IOException {
+    String child = StorePaths.join(directory, name);
     Optional<StoredFile> file =
-        matches.matchedTime().isPresent()
-            ? store.find(name).filter(entry -> !entry.directory())
+        matches.timeOfFile(name).isPresent()
+            ? store.find(child).filter(entry -> !entry.directory())
             : Optional.empty();
     if (file.isPresent()) {
       offer(file.get(), matches, found);
     } else {
-      visit(name, matches, found);
+      visit(child, matches.enter(name), found);
     }
   }
 
@@ -126,17 +129,18 @@ public final class FileFinder {
     int start = directory.isEmpty() ? 0 : directory.length() + 1;
     store.walk(
         directory,
-        name -> !Glob.isHidden(name),
+        name -> !Glob.isHidden(name, true),
         file -> {
           Matches state = matches;
-          for (String level : file.path().substring(start).split("/", -1)) {
-            state = state.step(level);
+          String[] levels = file.path().substring(start).split("/", -1);
+          for (int i = 0; i < levels.length - 1; i++) {
+            state = state.enter(levels[i]);
           }
           offer(file, state, found);
         });
   }
 
   private static void offer(StoredFile file, Matches matches, Consumer<FoundFile> found) {
-    matches.matchedTime().ifPresent(time -> found.accept(new FoundFile(file, time)));
+    matches.timeOfFile(file.name()).ifPresent(time -> found.accept(new FoundFile(file, time)));
   }
 }

@@ -36,11 +36,11 @@ final class Glob {
   }
 
   /** A name such as {@code report [1].parquet} also matches itself, as people paste it. */
-  boolean matches(String name) {
+  boolean matches(String name, boolean directory) {
     if (text.equals(name) || isPlain()) {
       return text.equals(name);
     }
-    return !isHidden(name) && compiled().matches(name);
+    return !isHidden(name, directory) && compiled().matches(name);
   }
 
   GlobPattern compiled() {
@@ -50,11 +50,16 @@ final class Glob {
     return pattern;
   }
 
-  /** What readers pass over, and what common uploaders call a file until it is whole. */
-  static boolean isHidden(String name) {
+  /**
+   * What readers pass over, and what common uploaders call a file until it is whole. A partition's
+   * value may end in anything.
+   */
+  static boolean isHidden(String name, boolean directory) {
+    boolean partition = directory && name.contains("=");
     return HiveEscaping.isHidden(name)
         || name.equals("+tmp")
-        || Stream.of("._COPYING_", ".tmp", ".part", ".inprogress", "_$folder$")
-            .anyMatch(name::endsWith);
+        || (!partition
+            && Stream.of("._COPYING_", ".tmp", ".part", ".inprogress", "_$folder$")
+                .anyMatch(name::endsWith));
   }
 }

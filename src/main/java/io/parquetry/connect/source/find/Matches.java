@@ -50,30 +50,37 @@ final class Matches {
     }
   }
 
-  /** The state one level down, in a file or directory of this name. */
-  Matches step(String name) {
-    if (lastStep != null && name.equals(lastName)) {
-      return lastStep;
+  /** The state one level down, in a directory of this name. */
+  Matches enter(String name) {
+    if (lastStep == null || !name.equals(lastName)) {
+      lastName = name;
+      lastStep = step(name, true);
     }
+    return lastStep;
+  }
+
+  /** If a file of this name is a match, the time of its partition. */
+  Optional<Instant> timeOfFile(String name) {
+    return step(name, false).spanning.stream()
+        .filter(rest -> rest.levels().isEmpty())
+        .map(Rest::time)
+        .findFirst();
+  }
+
+  private Matches step(String name, boolean directory) {
     Set<Rest> next =
-        new LinkedHashSet<>(spanning.isEmpty() || Glob.isHidden(name) ? List.of() : spanning);
+        new LinkedHashSet<>(
+            spanning.isEmpty() || Glob.isHidden(name, directory) ? List.of() : spanning);
     for (int length : prefixLengths) {
       if (length <= name.length()) {
         for (Rest rest : byPrefix.getOrDefault(name.substring(0, length), List.of())) {
-          if (rest.levels().get(0).matches(name)) {
+          if (rest.levels().get(0).matches(name, directory)) {
             next.add(rest.next());
           }
         }
       }
     }
-    lastName = name;
-    lastStep = new Matches(next);
-    return lastStep;
-  }
-
-  /** If the path so far is a match, the time of its partition. */
-  Optional<Instant> matchedTime() {
-    return spanning.stream().filter(rest -> rest.levels().isEmpty()).map(Rest::time).findFirst();
+    return new Matches(next);
   }
 
   boolean isDead() {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 enum Assemblers {
   /** A wanted struct picks the fields that it names, and fills in those that the file lacks. */
   PROJECTING,
-  /** A wanted struct must have just the file's fields. */
+  /** What is wanted is what our footer has noted. A struct must have just the file's fields. */
   WHOLE;
 
   /**
@@ -99,16 +99,21 @@ enum Assemblers {
     ParquetTypes.Reading reading = ParquetTypes.of(place.type().asPrimitiveType());
     Schema schema = wanted != null ? wanted : optionalIf(definedAt, reading.delivered());
     UnaryOperator<Object> decode = reading.decode();
-    UnaryOperator<Object> convert = ValueConversions.between(reading.decoded(), schema);
+    boolean noted = this == WHOLE && wanted != null;
+    UnaryOperator<Object> convert =
+        noted
+            ? ValueConversions.undoing(reading.decoded(), schema)
+            : ValueConversions.between(reading.decoded(), schema);
     UnaryOperator<Object> toConnect =
         convert.equals(UnaryOperator.identity())
             ? decode
             : stored -> convert.apply(decode.apply(stored));
-    if (ValueConversions.typeOf(schema) == Scalar.BYTES
+    if (!noted
+        && ValueConversions.typeOf(schema) == Scalar.BYTES
         && ValueConversions.typeOf(reading.decoded()) == Scalar.STRING) {
       // The way out for text that is not UTF-8.
       toConnect = PhysicalValues::bytes;
-    } else if (this == WHOLE && wanted != null && ValueConversions.typeOf(wanted) == Scalar.JSON) {
+    } else if (noted && ValueConversions.typeOf(schema) == Scalar.JSON) {
       toConnect = PhysicalValues::debeziumJson;
     }
     return new Assembler.OfLeaf(schema, definedAt, new ColumnCursor(place.descriptor(), toConnect));

@@ -78,8 +78,8 @@ final class ExactNumbers {
     boolean same =
         (value instanceof Float || value instanceof Double)
             ? Double.compare(((Number) value).doubleValue(), converted.doubleValue()) == 0
-            : exact(value).compareTo(exact(converted)) == 0
-                || exact(value).compareTo(new BigDecimal(converted.toString())) == 0;
+            : NumberText.standsFor(
+                converted.doubleValue(), converted instanceof Float, exact(value));
     if (!same) {
       throw new ArithmeticException();
     }

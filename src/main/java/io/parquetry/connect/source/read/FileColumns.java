@@ -78,7 +78,10 @@ final class FileColumns {
       return new Assembler.OfConstant(
           schema, () -> !schema.isOptional() && schema.type() == Schema.Type.STRING ? "" : null);
     }
-    Function<Object, Object> convert = ValueConversions.between(Schema.STRING_SCHEMA, schema);
+    Function<Object, Object> convert =
+        assemblers == Assemblers.WHOLE
+            ? ValueConversions.undoing(Schema.STRING_SCHEMA, schema)
+            : ValueConversions.between(Schema.STRING_SCHEMA, schema);
     return new Assembler.OfConstant(schema, () -> convert.apply(text));
   }
 }

@@ -1,6 +1,5 @@
 package io.parquetry.connect.source.read;
 
-import io.parquetry.connect.path.HiveEscaping;
 import java.util.Set;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record RowSettings(
     @Nullable Schema outputSchema, Set<String> columns, boolean restore, String nullValue) {
-  public static final RowSettings DEFAULTS =
-      new RowSettings(null, Set.of(), false, HiveEscaping.DEFAULT_NULL);
 
   /** A filter may spell a name in another letter case. */
   boolean needs(String column) {

@@ -75,8 +75,13 @@ record Times(Schema schema, Kind kind, @Nullable Duration tick) {
                   : value(source.span(value), dateObject)
           : null;
     } else if (sourceType == Schema.Type.STRING && tick == null) {
-      // The sink stores a time of day as text, without the Z that Debezium's has.
-      return text -> kind == Kind.TIME && !((String) text).endsWith("Z") ? text + "Z" : text;
+      // Where the sink spells a time without a zone, it leaves out the Z that Debezium's has.
+      return text ->
+          kind == Kind.INSTANT
+                  || ((String) text).endsWith("Z")
+                  || ((String) text).endsWith("infinity")
+              ? text
+              : text + "Z";
     } else if (sourceType == Schema.Type.STRING) {
       return text -> value(parse((String) text), dateObject);
     } else if (tick != null

@@ -8,9 +8,11 @@ import io.parquetry.connect.types.ValueJson;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
+import java.util.Base64;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,28 @@ import org.jspecify.annotations.Nullable;
  * sink's type mappings, serves {@code output.schema}, and reads the text in directory names.
  */
 final class ValueConversions {
+  private static final Schema DAYS = SchemaBuilder.int32().name("io.debezium.time.Date").build();
+  private static final Schema MILLIS =
+      SchemaBuilder.int64().name("io.debezium.time.Timestamp").build();
+
   private ValueConversions() {}
+
+  /**
+   * From what the sink has stored back to the schema that its footer notes. The sink spells bytes
+   * in Base64. Only other tools' mappings store a time as a plain number: days in 32 bits, or
+   * milliseconds in 64.
+   */
+  static UnaryOperator<Object> undoing(Schema stored, Schema noted) {
+    ColumnType source = typeOf(stored);
+    ColumnType target = typeOf(noted);
+    if (source == Scalar.STRING && target == Scalar.BYTES) {
+      return checked(text -> Base64.getDecoder().decode((String) text), noted);
+    } else if ((source == Scalar.INT32 || source == Scalar.INT64)
+        && Times.of(noted, target) != null) {
+      return between(source == Scalar.INT32 ? DAYS : MILLIS, noted);
+    }
+    return between(stored, noted);
+  }
 
   /**
    * A function that throws {@link BadRecordException} for a value that the new schema cannot hold.
@@ -40,6 +63,10 @@ final class ValueConversions {
       throw new SchemaMismatch(
           "it holds " + nameOf(from) + ", which cannot be read as " + nameOf(to));
     }
+    return checked(convert, to);
+  }
+
+  private static UnaryOperator<Object> checked(UnaryOperator<Object> convert, Schema to) {
     return value -> {
       try {
         return convert.apply(value);

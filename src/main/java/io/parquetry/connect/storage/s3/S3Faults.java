@@ -86,7 +86,13 @@ final class S3Faults {
           "IllegalLocationConstraintException" ->
           PermanentStoreException.check(
               Setting.REGION, root + " is in another region" + said, answer);
-      case "AccessDenied", "AllAccessDisabled", "ValidationError" ->
+      // The answer would quote the external id.
+      case "ValidationError" ->
+          PermanentStoreException.check(
+              Setting.ROLE,
+              "Cannot assume the role: STS finds its name, s3.role.external.id or the session's duration malformed.",
+              null);
+      case "AccessDenied", "AllAccessDisabled" ->
           answer instanceof StsException
               ? PermanentStoreException.check(
                   Setting.ROLE,

@@ -78,7 +78,8 @@ public final class S3Store extends BaseStore {
 
   @Override
   public SeekableByteChannel open(StoredFile file) throws IOException {
-    return new S3Download(bucket.get(), key(file.path()), file.length());
+    // Another program may have put a doubled slash in the key, which key() would refuse.
+    return new S3Download(bucket.get(), prefix("") + file.path(), file.length());
   }
 
   @Override

@@ -48,7 +48,7 @@ class AvroIT {
     broker.send(name, message(new Struct(ORDER).put("id", 1)));
     connect.create(name, config(name, "open-sesame"));
     try {
-      connect.await(name, "the first row", () -> broker.hasCaughtUp("connect-" + name, name));
+      connect.await(name, "the first row", () -> broker.sinkHasCaughtUp(name, name));
 
       registry.fail(503, "");
       int before = registry.requests().size();
@@ -62,7 +62,7 @@ class AvroIT {
       connect.await(
           name, "a second try at the registry", () -> registry.requests().size() >= before + 2);
       registry.recover();
-      connect.await(name, "all rows", () -> broker.hasCaughtUp("connect-" + name, name));
+      connect.await(name, "all rows", () -> broker.sinkHasCaughtUp(name, name));
 
       assertThat(
               DuckDb.query(

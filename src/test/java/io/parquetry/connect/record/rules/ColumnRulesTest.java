@@ -92,6 +92,7 @@ class ColumnRulesTest {
         .isInstanceOf(BadRecordException.class)
         .hasMessageStartingWith("field 'note': ")
         .hasMessageNotContaining(text);
+    rig.vectors.truncate(0);
     assertThat(rig.apply(order(null))).isEqualTo("{'note':null}");
   }
 
@@ -138,7 +139,7 @@ class ColumnRulesTest {
         rig.vectors.truncate(0);
       }
     }
-    Schema ruled = rig.rules.ruled(rig.schema).connect();
+    Schema ruled = rig.rules.project(rig.rules.clean(rig.row(order(null)))).schema().connect();
     assertThat(ruled.name()).isEqualTo("Order");
     assertThat(ruled.field("id").schema().doc()).isEqualTo("The key");
   }
@@ -150,7 +151,10 @@ class ColumnRulesTest {
     Row row =
         rig.rules.project(rig.rules.clean(rig.row(order("1")).show(inferred, rig.vectors, 0)));
     assertThat(row.vectors().child(2)).isSameAs(rig.vectors.child(2));
-    assertThat(row.schema()).isSameAs(rig.rules.ruled(inferred));
+    RowSchema first = row.schema();
+    assertThat(
+            rig.rules.project(rig.rules.clean(new Row().show(inferred, rig.vectors, 0))).schema())
+        .isSameAs(first);
     assertThat(row.schema().lineage()).isEqualTo("lineage");
   }
 

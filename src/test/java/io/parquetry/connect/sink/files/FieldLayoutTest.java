@@ -238,6 +238,15 @@ class FieldLayoutTest {
   }
 
   @Test
+  void aPathTooLongAsAWholeIsABadRecord() {
+    String template = String.join("/", Collections.nCopies(20, "{value.country}"));
+    try (SinkHarness sink = new SinkHarness(root, Map.of("directory.template", template))) {
+      assertThat(sink.put(visit(0, "x".repeat(250)), visit(1, "DE")).commit()).hasSize(1);
+      assertThat(sink.bad()).singleElement().asString().contains("offset=0", "too long");
+    }
+  }
+
+  @Test
   void aBucketThatIsNotAllowedIsABadRecord() throws IOException {
     MemoryStore store = new MemoryStore();
     Map<String, String> settings =

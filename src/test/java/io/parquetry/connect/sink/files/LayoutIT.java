@@ -63,7 +63,7 @@ class LayoutIT {
     try {
       broker.send(records.subList(RECORDS / 2, RECORDS));
       rest.require("POST", "/connectors/" + name + "/tasks/0/restart", null);
-      rest.await(name, "every offset", () -> broker.hasCaughtUp("connect-" + name, name));
+      rest.await(name, "every offset", () -> broker.sinkHasCaughtUp(name, name));
     } finally {
       rest.delete(name);
     }
@@ -95,7 +95,7 @@ class LayoutIT {
             .with("rollover.records", "2")
             .config());
     try {
-      rest.await(name, "every offset", () -> broker.hasCaughtUp("connect-" + name, name));
+      rest.await(name, "every offset", () -> broker.sinkHasCaughtUp(name, name));
     } finally {
       rest.delete(name);
     }

@@ -15,6 +15,9 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -146,6 +149,29 @@ class TimeLayoutTest {
             clock)) {
       sink.put(at(0, "2001-01-01T00:00:00Z"));
       assertThat(rowsByDirectory(sink)).containsOnlyKeys("2030-06-01");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"IsoDate, 2024-03-05Z", "IsoTimestamp, 2024-03-05T01:00:00Z"})
+  void theZOfDebeziumsLocalTimesNamesNoZone(String type, String text) {
+    Schema schema =
+        SchemaBuilder.struct()
+            .field("at", SchemaBuilder.string().name("io.debezium.time." + type).build())
+            .build();
+    try (SinkHarness sink =
+        new SinkHarness(
+            root,
+            Map.of(
+                "directory.template",
+                "{time:yyyy-MM-dd}",
+                "time.source",
+                "value.at",
+                "time.zone",
+                "America/New_York"))) {
+      assertThat(sink.put(new Struct(schema).put("at", text)).commit())
+          .extracting(Path::getParent)
+          .containsExactly(root.resolve("2024-03-05"));
     }
   }
 }

@@ -3,6 +3,7 @@ package io.parquetry.connect.storage.local;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.parquetry.connect.config.StorageForms;
 import io.parquetry.connect.storage.FileAccess;
 import io.parquetry.connect.storage.PermanentStoreException;
 import io.parquetry.connect.storage.StorageSettings;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -30,7 +32,7 @@ class LocalStoreTest extends StoreContract {
 
   @Override
   protected Store emptyStore() {
-    return Stores.open(StorageSettings.local(directory.resolve("lake")));
+    return Stores.open(local(directory.resolve("lake")));
   }
 
   @Test
@@ -67,18 +69,16 @@ class LocalStoreTest extends StoreContract {
 
   @Test
   void aTrialLeavesNothingBehind() {
-    assertThat(Stores.trial(StorageSettings.local(directory.resolve("new/lake")), true)).isEmpty();
+    assertThat(Stores.trial(local(directory.resolve("new/lake")), true)).isEmpty();
     assertThat(directory).isEmptyDirectory();
   }
 
   @Test
   void aTrialFindsAFileInTheWayAndAMissingSource() throws IOException {
     Files.createFile(directory.resolve("file"));
-    assertThat(Stores.trial(StorageSettings.local(directory.resolve("file/lake")), true))
+    assertThat(Stores.trial(local(directory.resolve("file/lake")), true))
         .containsOnlyKeys("storage.url");
-    assertThat(
-            Stores.trial(StorageSettings.local(directory.resolve("none")), false)
-                .get("storage.url"))
+    assertThat(Stores.trial(local(directory.resolve("none")), false).get("storage.url"))
         .contains("does not exist");
   }
 
@@ -108,5 +108,9 @@ class LocalStoreTest extends StoreContract {
     assertThat(store.list(StorePaths.SCRATCH))
         .extracting(StoredFile::name)
         .containsExactly("recent.tmp");
+  }
+
+  private static StorageSettings local(Path place) {
+    return StorageForms.SINK.parse(Map.of("storage.url", place.toString()));
   }
 }

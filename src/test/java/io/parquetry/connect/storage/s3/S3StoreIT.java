@@ -216,6 +216,19 @@ class S3StoreIT extends StoreContract {
         .hasMessageContaining("bucket.allowed");
   }
 
+  @Test
+  void aListedKeyWithADoubledSlashCanBeRead() throws IOException {
+    // S3Proxy keeps objects as files, and so cannot hold such a key.
+    front.answer(
+        (request, real) ->
+            request.uri().getPath().endsWith("/lake//x") ? Answer.xml(206, "rows") : real.get());
+    StoredFile listed = new StoredFile("/x", 4, 0, false);
+    try (SeekableByteChannel file = store.open(listed)) {
+      assertThat(Channels.newInputStream(file)).hasContent("rows");
+    }
+    assertThat(store.url(listed.path())).endsWith("/lake//x");
+  }
+
   private List<String> requestsToPublish() throws IOException {
     store.createIfAbsent("log/1", new byte[0]);
     front.requests().clear();

@@ -6,8 +6,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a task has opened so far. The worker also stops a task whose start has failed half-way. */
-final class TaskParts implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(TaskParts.class);
+final class Closeables implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Closeables.class);
 
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 

@@ -6,11 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class TaskPartsTest {
+class CloseablesTest {
   @Test
   void partsCloseOnceAndNewestFirstEvenIfOneFails() {
     List<String> closed = new ArrayList<>();
-    TaskParts parts = new TaskParts();
+    Closeables parts = new Closeables();
     for (String name : List.of("store", "reader")) {
       AutoCloseable part =
           () -> {
