@@ -42,8 +42,9 @@ public final class AvroSuite implements Suite {
   @Override
   public void run(Bench bench) throws Exception {
     try (FakeRegistry registry = new FakeRegistry()) {
-      measure(bench, registry, Workload.LINEITEM, 600_000, 5);
-      measure(bench, registry, Workload.CLICKS, 300_000, 4);
+      // In runs of under a second, compiling the code that starts a task is a sixth of the cost.
+      measure(bench, registry, Workload.LINEITEM, 3_000_000, 5);
+      measure(bench, registry, Workload.CLICKS, 1_200_000, 4);
     }
   }
 
