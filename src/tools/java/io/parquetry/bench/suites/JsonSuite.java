@@ -25,10 +25,10 @@ public final class JsonSuite implements Suite {
 
   @Override
   public void run(Bench bench) throws Exception {
-    measure(bench, Workload.LINEITEM, true, 120_000, 8);
-    measure(bench, Workload.CLICKS, true, 100_000, 6);
-    measure(bench, Workload.LINEITEM, false, 240_000, 4);
-    measure(bench, Workload.CLICKS, false, 150_000, 4);
+    measure(bench, Workload.LINEITEM, true, 360_000, 8);
+    measure(bench, Workload.CLICKS, true, 300_000, 6);
+    measure(bench, Workload.LINEITEM, false, 720_000, 4);
+    measure(bench, Workload.CLICKS, false, 450_000, 4);
   }
 
   private static void measure(

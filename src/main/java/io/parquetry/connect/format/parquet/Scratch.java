@@ -47,7 +47,7 @@ final class Scratch {
   List<PageValues> takeValues(List<Leaf> leaves) {
     List<PageValues> spare = spareValues;
     spareValues = List.of();
-    return !spare.isEmpty() && spare.get(0).leaf == leaves.get(0)
+    return spare.stream().map(values -> values.leaf).toList().equals(leaves)
         ? spare
         : leaves.stream().map(PageValues::of).toList();
   }
