@@ -23,7 +23,7 @@ record ArrayReader(
       for (JsonToken next = in.next(); next != JsonToken.END_ARRAY; next = in.next(), count++) {
         if (next != JsonToken.VALUE_NULL) {
           element.moveTo(count);
-          ValueReader.read(elements, in, next, list.elements(), first + count);
+          ValueReader.run(elements, in, next, list.elements(), first + count);
         } else if (!optionalElements) {
           throw ValueReader.missing();
         }

@@ -70,7 +70,7 @@ record MapReader(MapType type, ValueReader keys, ValueReader values, Place value
     }
     try {
       if (token != JsonToken.VALUE_NULL) {
-        ValueReader.read(reader, in, token, vector, entry);
+        ValueReader.run(reader, in, token, vector, entry);
       } else if (!part.optional()) {
         throw ValueReader.missing();
       }

@@ -113,7 +113,7 @@ final class ObjectReader implements ValueReader {
 
     void read(JsonCursor in, JsonToken token, Vector vector, int row) throws IOException {
       try {
-        ValueReader.read(reader, in, token, vector, row);
+        ValueReader.run(reader, in, token, vector, row);
       } catch (BadRecordException e) {
         throw e.in(name.text());
       }

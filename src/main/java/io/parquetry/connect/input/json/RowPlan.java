@@ -40,7 +40,7 @@ record RowPlan(RowSchema schema, boolean wrapped, ValueReader reader, @Nullable 
     if (wrapped) {
       reader.read(in, token, vectors.child(0), vectors.append());
     } else {
-      ValueReader.read(reader, in, token, vectors, vectors.end());
+      ValueReader.run(reader, in, token, vectors, vectors.end());
     }
     if (rescue != null) {
       rescue.endRow(vectors, vectors.count() - 1);

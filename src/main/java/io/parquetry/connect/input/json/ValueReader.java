@@ -12,7 +12,7 @@ interface ValueReader {
   void read(JsonCursor in, JsonToken token, Vector vector, int slot) throws IOException;
 
   /** Runs a reader. Naming the usual classes here spares them the call through the interface. */
-  static void read(ValueReader reader, JsonCursor in, JsonToken token, Vector vector, int slot)
+  static void run(ValueReader reader, JsonCursor in, JsonToken token, Vector vector, int slot)
       throws IOException {
     if (reader instanceof ScalarReader scalars) {
       scalars.read(in, token, vector, slot);

@@ -24,15 +24,13 @@ final class FileKinds {
   private final Map<Key, FileKind> byValue = new HashMap<>();
   private final Set<String> directoryNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  private @Nullable FileKind latest;
-
   FileKinds(Template directory) {
     directoryNames.addAll(PathTemplates.partitionNames(directory));
     PathTemplates.partitionColumns(directory).forEach(directoryNames::remove);
   }
 
   FileKind of(FileSchema schema, RowSchema rows) {
-    FileKind kind = latest != null && latest.schema() == schema ? latest : byIdentity.get(schema);
+    FileKind kind = byIdentity.get(schema);
     // Two topics may be inferred alike today, and grow apart tomorrow.
     if (kind == null || !Objects.equals(kind.lineage(), rows.lineage())) {
       if (byIdentity.size() >= MAX_KINDS || byValue.size() >= MAX_KINDS) {
@@ -44,9 +42,6 @@ final class FileKinds {
               new Key(schema, rows.lineage()), unused -> new FileKind(schema, rows.lineage()));
       byIdentity.put(schema, kind);
       warnOfHiddenColumns(schema);
-    }
-    if (kind != latest) {
-      latest = kind;
     }
     return kind;
   }
