@@ -35,6 +35,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class InstallIT {
   private final Broker broker = SharedStack.broker();
   @TempDir Path directory;
+  @TempDir Path settings;
 
   @ParameterizedTest(name = "Kafka {0}, {1}, {2} JDK")
   @CsvSource({
@@ -58,7 +59,7 @@ class InstallIT {
     WorkerBuilder builder =
         standalone
             ? Worker.standalone(
-                broker, PropertyFiles.write(directory.resolve("sink.properties"), sink))
+                broker, PropertyFiles.write(settings.resolve("sink.properties"), sink))
             : Worker.distributed(broker);
     builder
         .kafka(kafka)
