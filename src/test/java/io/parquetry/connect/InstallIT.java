@@ -91,9 +91,7 @@ class InstallIT {
             shown,
             Metric.ofSink(),
             "bytes-published-total",
-            FileTrees.dataFiles(directory).stream()
-                .mapToLong(file -> file.toFile().length())
-                .sum());
+            FileTrees.bytes(FileTrees.dataFiles(directory)));
         assertThat(((Number) shown.get("commit-time-ms")).longValue()).isPositive();
       }
       for (String type : metricTypes(kafka, "source-task")) {

@@ -13,10 +13,10 @@ public final class ParquetFiles {
   private ParquetFiles() {}
 
   public static long bytes(Path directory) {
-    return FileTrees.files(directory).stream()
-        .filter(file -> file.toString().endsWith(".parquet"))
-        .mapToLong(file -> file.toFile().length())
-        .sum();
+    return FileTrees.bytes(
+        FileTrees.files(directory).stream()
+            .filter(file -> file.toString().endsWith(".parquet"))
+            .toList());
   }
 
   /** The size of the file that DuckDB makes of the same rows, with one thread and Snappy. */

@@ -48,6 +48,10 @@ public final class FileTrees {
         .toList();
   }
 
+  public static long bytes(List<Path> files) {
+    return files.stream().mapToLong(file -> file.toFile().length()).sum();
+  }
+
   public static void delete(Path directory) {
     if (Files.exists(directory)) {
       Wait.on(() -> PathUtils.deleteDirectory(directory));

@@ -108,7 +108,7 @@ class WorkerLogIT {
       setLevel("INFO");
     }
     List<Path> files = FileTrees.dataFiles(directory);
-    long bytes = files.stream().mapToLong(file -> file.toFile().length()).sum();
+    long bytes = FileTrees.bytes(files);
     assertThat(files).hasSize(2);
     assertThat(lines().filter(line -> line.contains(" INFO io.parquetry.")))
         .singleElement()
